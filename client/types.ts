@@ -1,0 +1,112 @@
+import type { Client, ConnectionLike } from '@temporalio/client';
+import type { PayloadCodec } from '@temporalio/common';
+import type { Json } from '../workflows/core/json.js';
+import type { Person } from '../workflows/core/people.js';
+import type { Answer, RequestKind, RequestSummary, RunRecord, Verdict } from '../workflows/core/record.js';
+import type { JobHandle } from '../workflows/core/start.js';
+
+export interface ConnectOptions {
+  /** The default is `TEMPORAL_ADDRESS`, or `127.0.0.1:7233`. */
+  address?: string;
+  /** The default is `TEMPORAL_NAMESPACE`, or `default`. */
+  namespace?: string;
+  /** A connection that you already have. It stays yours to close. */
+  connection?: ConnectionLike;
+  /** Encrypts payloads. The default is the default export of the module that `COUNTERSIGN_CODEC` names. */
+  codec?: PayloadCodec;
+}
+
+export interface StartOptions {
+  /** Who or what asks for this. They cannot approve it unless the job allows that. */
+  requester?: string;
+  /** Replaces the key that the job derives from the input. */
+  key?: string;
+  /** Runs the key again if its last run is over and its action certainly did not happen. */
+  restart?: boolean;
+}
+
+export interface StartedRun<Draft = Json> {
+  runId: string;
+  /** The key had a run already, and this is that run. */
+  existing: boolean;
+  /** Waits until the run is over, which includes any wait for people. */
+  result(): Promise<RunRecord<Draft>>;
+}
+
+export interface Paging {
+  /** The default is 100, and the most is 1,000. */
+  pageSize?: number;
+  pageToken?: string;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  nextPageToken?: string;
+}
+
+export interface PendingFilter extends Paging {
+  job?: string;
+  kind?: RequestKind;
+  /** Only requests that this person may answer or asked for. */
+  person?: Person;
+}
+
+export interface PendingRequest extends RequestSummary {
+  runId: string;
+  job: string;
+  requester?: string;
+}
+
+export interface RunFilter extends Paging {
+  job?: string;
+  /** Runs that started at or after this time. */
+  from?: Date;
+  /** Runs that started before this time. */
+  to?: Date;
+  finished?: boolean;
+  /** Only runs that this person asked for or was asked about. */
+  person?: Person;
+}
+
+export interface RunSummary {
+  runId: string;
+  job: string;
+  requester?: string;
+  startedAt: string;
+  endedAt?: string;
+}
+
+export interface AnswerOptions extends Omit<Answer, 'sentAt' | 'id'> {
+  /** Saves looking the request up. */
+  runId?: string;
+}
+
+export interface Cancellation {
+  status: 'cancelled' | 'too_late' | 'already_over' | 'queued';
+  message: string;
+}
+
+export interface Countersign {
+  /** Starts a run, or returns the one that its key already has. Given a name, it asks a worker to check the input. */
+  start<Input, Draft>(
+    job: JobHandle<Input, Draft>,
+    input: NoInfer<Input>,
+    options?: StartOptions,
+  ): Promise<StartedRun<Draft>>;
+  start(job: string, input: unknown, options?: StartOptions): Promise<StartedRun>;
+  /** The record so far. An open run needs a worker; a finished one does not. */
+  get(runId: string): Promise<RunRecord>;
+  /** The record each time it changes, ending with the final one. */
+  watch(runId: string, options?: { signal?: AbortSignal }): AsyncIterable<RunRecord>;
+  /** What waits for people, newest first. It needs no worker, and can be a few seconds behind. */
+  pending(filter?: PendingFilter): Promise<Page<PendingRequest>>;
+  /** Runs, newest first. It needs no worker, and can be a few seconds behind. */
+  runs(filter?: RunFilter): Promise<Page<RunSummary>>;
+  /** The id of the run that a request belongs to. */
+  runOf(requestId: string): Promise<string>;
+  answer(answer: AnswerOptions): Promise<Verdict>;
+  cancel(runId: string, options?: { by?: string }): Promise<Cancellation>;
+  /** The Temporal client underneath. */
+  readonly temporal: Client;
+  close(): Promise<void>;
+}

@@ -1,0 +1,37 @@
+/** Every name that crosses Temporal. Stored histories hold them, so none may change. */
+
+export const WORKFLOWS = {
+  job: 'countersignJob',
+  review: 'countersignReview',
+  prepare: 'countersignPrepare',
+  memory: 'countersignMemory',
+} as const;
+
+export const SIGNALS = { answer: 'answer', cancel: 'cancel' } as const;
+
+export const QUERIES = { open: 'openRequests', record: 'record', verdict: 'verdict', rounds: 'rounds' } as const;
+
+/** The search attributes that a namespace needs, with their types. */
+export const ATTRIBUTES = {
+  job: { name: 'CountersignJob', type: 'KEYWORD' },
+  /** The kind of the open request, `acting` from the moment the action may start, or else `working`. */
+  state: { name: 'CountersignState', type: 'KEYWORD' },
+  /** The ids of the run's latest requests. */
+  requests: { name: 'CountersignRequests', type: 'KEYWORD_LIST' },
+  /** Who may answer now, and with the prefix `seen:` who may read the run. */
+  people: { name: 'CountersignPeople', type: 'KEYWORD_LIST' },
+} as const;
+
+export const MEMO = { open: 'countersign.open', start: 'countersign.start' } as const;
+
+/** Each job has a queue of its own, so a queue without pollers means that no worker serves the job. */
+export const taskQueueOf = (job: string): string => `countersign/${job}`;
+
+/** There is one strategy memory for each task queue. */
+export const memoryIdOf = (taskQueue: string): string => `memory:${taskQueue}`;
+
+/** A restart is the next generation under a new id, so Temporal settles a race between two restarts. */
+export const runIdOf = (job: string, key: string, generation = 1): string =>
+  generation === 1 ? `${job}/${key}` : `${job}~${generation}/${key}`;
+
+export const reviewIdOf = (runId: string, number: number): string => `review-${number}:${runId}`;
