@@ -4,6 +4,16 @@ import type { Json } from '../workflows/core/json.js';
 import type { Person } from '../workflows/core/people.js';
 import type { Answer, RequestKind, RequestSummary, RunRecord, Verdict } from '../workflows/core/record.js';
 import type { JobHandle } from '../workflows/core/start.js';
+import type { JobStats, Steered, SteerOptions } from '../workflows/core/strategy/types.js';
+
+export type {
+  AgentStats,
+  JobStats,
+  SeriesPoint,
+  Steered,
+  SteerOptions,
+  TaskStats,
+} from '../workflows/core/strategy/types.js';
 
 export interface ConnectOptions {
   /** The default is `TEMPORAL_ADDRESS`, or `127.0.0.1:7233`. */
@@ -106,6 +116,10 @@ export interface Countersign {
   runOf(requestId: string): Promise<string>;
   answer(answer: AnswerOptions): Promise<Verdict>;
   cancel(runId: string, options?: { by?: string }): Promise<Cancellation>;
+  /** What has been learned about the agents of one job, or of every job that has run a task. It needs a worker. */
+  stats(job?: string): Promise<JobStats[]>;
+  /** Pins, disables or resets an agent. Workers follow within seconds. It needs a worker. */
+  steer(options: SteerOptions): Promise<Steered>;
   /** The Temporal client underneath. */
   readonly temporal: Client;
   close(): Promise<void>;
