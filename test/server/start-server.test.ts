@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { freePort } from '../../worker/ports.js';
+import { missingSearchAttributes } from '../../worker/search-attributes.js';
+import { startServer } from '../../worker/server/start-server.js';
+
+async function newDirectory() {
+  const directory = await mkdtemp(join(tmpdir(), 'odd name #1 100%? '));
+  onTestFinished(() => rm(directory, { recursive: true, force: true }));
+  return directory;
+}
+
+async function start(directory, uiPort: number | false = false) {
+  const server = await startServer({ directory, port: 0, uiPort });
+  const connection = await Connection.connect({ address: server.address });
+  onTestFinished(async () => {
+    await connection.close();
+    await server.stop();
+  });
+  return { ...server, connection, client: new Client({ connection }) };
+}
+
+test('a server that is killed comes back with its runs, its attributes and ten years of retention', async () => {
+  const directory = await newDirectory();
+  await mkdir(join(directory, 'temporal.partial'));
+  await writeFile(join(directory, 'temporal.partial', 'temporal.db'), 'left by an interrupted first start');
+  const first = await start(directory);
+  await first.client.workflow.start('waits', { workflowId: 'kept', taskQueue: 'nobody' });
+  await expect(startServer({ directory, port: 0, uiPort: false })).rejects.toThrow(
+    `is in use by a server at ${first.address}`,
+  );
+  process.kill(first.pid, 'SIGKILL');
+  expect(await first.exited).toEqual({ code: null, signal: 'SIGKILL' });
+
+  const { client, connection, uiUrl } = await start(directory, 0);
+  expect((await client.workflow.getHandle('kept').describe()).status.name).toBe('RUNNING');
+  const { config } = await connection.workflowService.describeNamespace({ namespace: 'default' });
+  expect(Number(config.workflowExecutionRetentionTtl.seconds)).toBe(3653 * 86_400);
+  expect(await missingSearchAttributes(connection, 'default')).toEqual([]);
+  expect((await fetch(uiUrl)).status).toBe(200);
+});
+
+test('each mistake gets one error that names it, and leaves the directory usable', async () => {
+  const directory = await newDirectory();
+  const taken = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void taken.close());
+  await once(taken, 'listening');
+  const { port } = taken.address();
+  await writeFile(join(directory, 'file'), '');
+  const mistakes = [
+    [{ port }, 'port_in_use', `Port ${port}, for Temporal, is in use`],
+    [{ uiPort: port }, 'port_in_use', `Port ${port}, for Temporal's Web UI, is in use`],
+    [{ port: 70_000 }, 'invalid_option', 'from 0 to 65535'],
+    [{ port, uiPort: port }, 'invalid_option', 'cannot share'],
+    [{ directory: join(directory, 'file') }, 'invalid_option', 'Cannot keep data in'],
+  ];
+  for (const [options, code, text] of mistakes) {
+    await expect(startServer({ directory, port: 0, uiPort: false, ...options })).rejects.toMatchObject({
+      code,
+      message: expect.stringContaining(text),
+    });
+  }
+
+  await writeFile(join(directory, 'temporal', 'temporal.db'), 'not a database, '.repeat(100));
+  await rm(join(directory, 'temporal', 'temporal.db-wal'), { force: true });
+  await expect(startServer({ directory, port: 0, uiPort: false })).rejects.toThrow(/did not start.*not a database/);
+
+  vi.stubEnv('COUNTERSIGN_TEMPORAL_CLI', join(directory, 'absent'));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await expect(startServer({ directory, port: 0, uiPort: false })).rejects.toThrow('COUNTERSIGN_TEMPORAL_CLI is');
+});
+
+test('the server outlasts a Ctrl-C, but not its parent', async () => {
+  const script = `
+    import { startServer } from './dist/worker/server/start-server.js';
+    process.on('SIGINT', () => console.log('interrupted'));
+    console.log((await startServer({ directory: process.argv[1], port: 0, uiPort: false })).address);`;
+  const parent = spawn(process.execPath, ['--input-type=module', '--eval', script, await newDirectory()], {
+    detached: true,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  onTestFinished(() => void parent.kill('SIGKILL'));
+  const address = String(await once(parent.stdout, 'data')).trim();
+
+  // A terminal signals the whole foreground group.
+  process.kill(-parent.pid, 'SIGINT');
+  await once(parent.stdout, 'data');
+  const connection = await Connection.connect({ address });
+  await new Client({ connection }).workflow.start('waits', { workflowId: 'after', taskQueue: 'nobody' });
+  await connection.close();
+
+  parent.kill('SIGKILL');
+  await vi.waitFor(() => freePort(Number(address.split(':')[1]), 'the test'), { timeout: 20_000 });
+});
