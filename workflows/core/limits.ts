@@ -13,6 +13,9 @@ export const LIMITS = {
   concurrency: 100,
   rounds: 20,
   revisions: 20,
+  /** Approvals of one run that may lapse before it becomes a case. */
+  lapses: 3,
+  checks: 100,
   agents: 20,
   taskAttempts: 10,
   requestAttempts: 50,

@@ -14,11 +14,11 @@ export const QUERIES = { open: 'openRequests', record: 'record', verdict: 'verdi
 /** The search attributes that a namespace needs, with their types. */
 export const ATTRIBUTES = {
   job: { name: 'CountersignJob', type: 'KEYWORD' },
-  /** The kind of the open request, `acting` from the moment the action may start, or else `working`. */
+  /** The kind of the open request, or `acting` from the moment that the action may start, or else `working`. */
   state: { name: 'CountersignState', type: 'KEYWORD' },
   /** The ids of the run's latest requests. */
   requests: { name: 'CountersignRequests', type: 'KEYWORD_LIST' },
-  /** Who may answer now, and with the prefix `seen:` who may read the run. */
+  /** Hashes of who may answer now, and of who may read the run. */
   people: { name: 'CountersignPeople', type: 'KEYWORD_LIST' },
 } as const;
 

@@ -7,7 +7,6 @@ export interface Person {
 
 export const ANYONE = 'anyone';
 const GROUP = 'group:';
-const SEEN = 'seen:';
 
 /** Letter case, surrounding space and character width never make two people, or two answers, of one. */
 export const normalise = (text: string): string => text.normalize('NFKC').trim().toLowerCase();
@@ -16,7 +15,7 @@ export const normaliseApprover = (text: string): string => normalise(text).repla
 
 /** A name that looks like a group must not pass as that group. */
 export function isPersonName(name: string): boolean {
-  return name.length > 0 && name.length <= LIMITS.personLength && !/^(group|seen)\s*:|\p{Cc}/u.test(name);
+  return name.length > 0 && name.length <= LIMITS.personLength && !/^group\s*:|\p{Cc}/u.test(name);
 }
 
 /** The entries of an approver list that would admit this person. */
@@ -33,6 +32,3 @@ export function isAmong(person: Person, approvers: string[]): boolean {
 export function headcount(approvers: string[]): number {
   return approvers.some((role) => role === ANYONE || role.startsWith(GROUP)) ? Infinity : approvers.length;
 }
-
-/** Marks, in the people search attribute, who may read a run as opposed to answer it now. */
-export const asReader = (role: string): string => SEEN + role;

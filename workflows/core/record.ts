@@ -8,6 +8,9 @@ export interface Attempt {
   result: 'success' | 'error' | 'invalid_output' | 'invalid_input' | 'unknown';
   durationMs?: number;
   error?: string;
+  /** Trying this agent again cannot help. */
+  permanent?: boolean;
+  retryAfterMs?: number;
   cost?: number;
   tokens?: number;
 }
@@ -63,7 +66,7 @@ export interface Answer {
   note?: string;
   /** The whole new draft, with `edit`. */
   draft?: Json;
-  /** How many more rounds, with `send_back`. The default is the job's `maxRounds`. */
+  /** How many more rounds, with `send_back`. The default is 1. */
   rounds?: number;
   channel?: string;
   sentAt?: string;
@@ -113,7 +116,8 @@ export interface RequestAttempt {
   attempt: number;
   retriesLeft: number;
   askedAt: string;
-  expiresAt: string;
+  /** Absent on the last reminder about an unknown outcome, which waits until a person answers. */
+  expiresAt?: string;
   /** Why it ended. Absent while it is open. */
   reason?: 'answered' | 'silence' | 'unrecognised' | 'deadline' | 'withdrawn';
 }
@@ -147,6 +151,8 @@ export interface RequestRecord {
   quorum: number;
   votes: string[];
   allowed: Decision[];
+  /** How many more edits, retries and granted rounds the run may have. */
+  revisionsLeft?: number;
   maxAttempts: number;
   /** How long each attempt lasts. */
   timeoutMs: number;
@@ -167,6 +173,7 @@ export interface RequestSummary {
   /** Shortened to 300 characters. */
   question: string;
   approvers: string[];
+  requester?: string;
   barred?: string;
   quorum: number;
   votes: string[];

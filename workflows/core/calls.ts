@@ -1,0 +1,116 @@
+/** The activities that workflows call, and what passes between them. Stored histories hold these names. */
+
+import type { Change } from './changes.js';
+import type { Fact } from './facts.js';
+import type { Json } from './json.js';
+import type { Choice, Failure, Outcome } from './outcome.js';
+import type { Attempt, FieldError, Notice, Problem } from './record.js';
+import type { JobSpec, ReviewSpec, Ruling, TaskSpec } from './spec.js';
+import type { Preparation } from './start.js';
+
+/** The `type` of the failures that these activities throw. */
+export const FAILURES = {
+  /** Its details are the attempts that the activity made. */
+  attempt: 'AttemptFailed',
+  /** The worker has no such job, task or notifier. */
+  changed: 'JobChanged',
+  input: 'InvalidInput',
+  refused: 'ActionRefused',
+  unknown: 'ActionError',
+} as const;
+
+/** A task of a job, or without `job` a task that stands alone. */
+export interface TaskAddress {
+  job?: string;
+  task: string;
+}
+
+/** What earlier rounds and people have said. */
+export interface Feedback {
+  problems: Problem[];
+  notes: string[];
+  previousDraft?: Json;
+  /** People's edits, which every later draft keeps. */
+  edits?: Change[];
+}
+
+export interface TaskCall extends TaskAddress {
+  input: Json;
+  /** By task name. */
+  needs: Record<string, Json>;
+  feedback?: Feedback;
+  agent: string;
+  /** The task's attempts before this activity, by any agent. */
+  before: Attempt[];
+  /** The task's faulted answers in earlier rounds. */
+  faulted: Failure[];
+  maxAttempts: number;
+  timeoutMs: number;
+  budgetLeft?: number;
+  /** A review will say whether a success was one. */
+  reviewed: boolean;
+}
+
+export interface CheckCall {
+  job: string;
+  input: Json;
+  facts: Record<string, Json>;
+  evidence: string[];
+  /** The steps that the run knows of, and the one that wrote its draft. */
+  steps: string[];
+  draft: string;
+}
+
+export interface Checked {
+  passed: string[];
+  problems: Problem[];
+  /** Absent where the draft cannot go to confirmation. */
+  ruling?: Ruling;
+}
+
+export interface ActionPlan {
+  idempotencyKey: string;
+  idempotent: boolean;
+  timeoutMs: number;
+}
+
+export interface ActionCall {
+  job: string;
+  draft: Json;
+  idempotencyKey: string;
+}
+
+export interface Assignments {
+  choices: Record<string, Choice>;
+  expectedMs: Record<string, number>;
+}
+
+export interface Calls {
+  countersignPrepare(call: { job: string; inputs: Json[] }): Preparation[];
+  countersignDescribeJob(call: { job: string; input?: Json }): JobSpec;
+  countersignDescribeReview(call: { job: string }): ReviewSpec;
+  countersignDescribeTask(call: TaskAddress): { spec: TaskSpec; choice?: Choice };
+  /** Runs the job's plan function unless `plan` is given, and chooses agents for the steps that are not `fresh`. */
+  countersignPlan(call: {
+    job: string;
+    input: Json;
+    round: number;
+    problems: Problem[];
+    plan?: string[];
+    fresh: string[];
+    faulted: Record<string, Failure[]>;
+  }): Assignments & { plan: string[]; fault?: string };
+  countersignChoose(call: TaskAddress & { before: Attempt[]; faulted: Failure[]; maxAttempts: number }): Choice | null;
+  countersignTask(call: TaskCall): { fact: Fact; attempts: Attempt[] };
+  /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */
+  countersignCheck(call: CheckCall & { successes: Outcome[]; reviewerNext: boolean }): Checked;
+  countersignCheckEdit(call: CheckCall & { edit: Json }): { fields: FieldError[] } | (Checked & { fact: Fact });
+  countersignRecheck(call: CheckCall & { key: string; draftSchema: Json }): Checked & { action?: ActionPlan };
+  countersignReport(call: { outcomes: Outcome[] }): null;
+  countersignNotify(call: { channel: string; notice: Notice }): { receipt?: Json };
+  countersignAct(call: ActionCall & { timeoutMs: number }): { result?: Json };
+  countersignLookup(call: ActionCall): boolean;
+}
+
+export type Call<Name extends keyof Calls> = Parameters<Calls[Name]>[0];
+export type Reply<Name extends keyof Calls> = ReturnType<Calls[Name]>;

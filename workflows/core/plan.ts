@@ -1,0 +1,25 @@
+import { quoted } from './options.js';
+import type { Problem } from './record.js';
+import type { ReviewSpec } from './spec.js';
+
+const MOST_PROBLEMS = 20;
+
+/** What is wrong with a plan. With any problem, none of it runs. */
+export function planProblems(plan: string[], { steps, draft, planner }: ReviewSpec): Problem[] {
+  const needsOf = new Map(steps.map(({ name, needs }) => [name, needs]));
+  const step = typeof planner === 'object' ? planner.name : undefined;
+  const problems: Problem[] = [];
+  const earlier = new Set<string>();
+  for (const name of plan) {
+    const needs = needsOf.get(name);
+    const unmet = needs?.filter((need) => !earlier.has(need)) ?? [];
+    if (!needs) problems.push({ code: 'unknown_step', message: `The job has no step ${quoted(name)}.`, step });
+    if (unmet.length > 0) {
+      problems.push({ code: 'step_out_of_order', message: `"${name}" needs "${unmet.join('", "')}" before it.`, step });
+    }
+    earlier.add(name);
+  }
+  if (plan.at(-1) !== draft)
+    problems.unshift({ code: 'no_draft', message: `The plan must end with "${draft}".`, step });
+  return problems.slice(0, MOST_PROBLEMS);
+}
