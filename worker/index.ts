@@ -1,1 +1,2 @@
+export { installRuntime, type RuntimeOptions } from './runtime.js';
 export { type EmbeddedServer, type ServerOptions, startServer } from './server/start-server.js';

@@ -1,0 +1,72 @@
+import pino, { type DestinationStream, type Level, type Logger } from 'pino';
+import { plain } from '../client/cli/terminal.js';
+import { CountersignError } from '../workflows/core/error.js';
+
+export interface LogOptions {
+  /** `COUNTERSIGN_LOG_LEVEL` overrides it. The default is `warn`. */
+  level?: Level | 'silent';
+  /** The default is `text` if standard error is a terminal, and otherwise `json`. */
+  format?: 'text' | 'json';
+}
+
+const HIDDEN = '[hidden]';
+const SECRET_NAME = /(key|key_data|token|secret|password|passwd|credentials?|authorization|cookie|webhook_url)$/i;
+/** Shorter values are words such as "true", which would blot out ordinary text. */
+const MIN_SECRET_LENGTH = 8;
+const CREDENTIALS = /(:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,500}(?=@)|(\b(?:Bearer|Basic) )[\w.~+/=-]{16,}/g;
+const MAX_DEPTH = 6;
+
+/** Logs to standard error, since standard output is a command's result or the gateway's protocol. */
+export function createLog(options: LogOptions = {}, stream: DestinationStream = process.stderr): Logger {
+  const level = process.env.COUNTERSIGN_LOG_LEVEL?.trim().toLowerCase() || options.level || 'warn';
+  const choices = [...Object.keys(pino.levels.values), 'silent'];
+  if (!choices.includes(level)) {
+    throw new CountersignError('invalid_option', `COUNTERSIGN_LOG_LEVEL is "${level}". Use ${choices.join(', ')}.`);
+  }
+  const format = options.format ?? (process.stderr.isTTY ? 'text' : 'json');
+  const secrets = Object.entries(process.env)
+    .filter(([name]) => SECRET_NAME.test(name))
+    .map(([, value = '']) => value.trim())
+    .filter((value) => value.length >= MIN_SECRET_LENGTH)
+    .sort((a, b) => b.length - a.length);
+  return pino(
+    {
+      level,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      hooks: {
+        logMethod(values, write): void {
+          write.apply(this, values.map((value) => withoutSecrets(value, secrets, 0)) as typeof values);
+        },
+      },
+    },
+    format === 'json' ? stream : { write: (line) => stream.write(asText(line)) },
+  );
+}
+
+function withoutSecrets(value: unknown, secrets: string[], depth: number): unknown {
+  const inner = (part: unknown): unknown => withoutSecrets(part, secrets, depth + 1);
+  if (typeof value === 'string') {
+    return secrets
+      .reduce((text, secret) => text.replaceAll(secret, HIDDEN), value)
+      .replace(CREDENTIALS, `$1$2${HIDDEN}`);
+  }
+  if (typeof value !== 'object' || value === null || value instanceof Date) return value;
+  if (depth > MAX_DEPTH || ArrayBuffer.isView(value)) return HIDDEN;
+  if (Array.isArray(value)) return value.map(inner);
+  // An HTTP library hangs the whole request on its error, and a Temporal failure holds payloads.
+  const fields =
+    value instanceof Error
+      ? { name: value.name, message: value.message, stack: value.stack, cause: value.cause }
+      : value;
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, part]) => [name, SECRET_NAME.test(name) ? HIDDEN : inner(part)]),
+  );
+}
+
+function asText(line: string): string {
+  const { level, msg, error, failure, workflowId, taskQueue } = JSON.parse(line);
+  const about = workflowId ?? taskQueue;
+  const reason = error?.message ?? error ?? failure;
+  return `${plain(`${level}: ${msg}${about ? ` (${about})` : ''}${reason ? `: ${reason}` : ''}`)}\n`;
+}
