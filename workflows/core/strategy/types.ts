@@ -56,6 +56,8 @@ export interface JobStats {
   job: string;
   /** By name. */
   tasks: TaskStats[];
+  /** In a list of all jobs: no worker serves this one, so its tasks could not be read. */
+  noWorker?: boolean;
 }
 
 export interface Steering {
