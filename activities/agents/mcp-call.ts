@@ -1,0 +1,44 @@
+import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import type { CallContext } from '../define/agent.js';
+import { ActionRefused } from '../define/errors.js';
+import { type McpConnection, McpFault, NO_TIMEOUT_MS } from './mcp-connection.js';
+import { argumentFault, listTools, withoutOutputSchema } from './mcp-tools.js';
+
+interface ToolCall {
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+export function callTool(
+  connection: McpConnection,
+  call: ToolCall,
+  context: CallContext,
+  toolDefinition?: Tool,
+): Promise<CallToolResult> {
+  const { signal } = context;
+  const onprogress = (): void => context.heartbeat();
+  return connection.use((client) =>
+    client.callTool(call, { signal, onprogress, timeout: NO_TIMEOUT_MS, toolDefinition }),
+  );
+}
+
+/**
+ * Calls a tool that changes something, and throws `ActionRefused` wherever the call cannot have had an effect.
+ * It looks the tool up first, since servers report an unknown tool or bad arguments just as they do a half-done call.
+ */
+export async function callApproved(
+  connection: McpConnection,
+  call: ToolCall,
+  context: CallContext,
+): Promise<CallToolResult> {
+  const tools = await connection.use(listTools).catch((error: Error) => {
+    throw new ActionRefused(error instanceof McpFault ? error.message : connection.mask(error.message));
+  });
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) throw new ActionRefused(`The MCP server has no tool named ${call.name}.`);
+  const fault = await argumentFault(tool, call.arguments);
+  if (fault) throw new ActionRefused(fault);
+  return callTool(connection, call, context, withoutOutputSchema(tool)).catch((error: unknown) => {
+    throw error instanceof McpFault && !error.delivered ? new ActionRefused(error.message) : error;
+  });
+}
