@@ -28,6 +28,7 @@ export async function ensureSearchAttributes(connection: Services, namespace: st
     const message = `${howToAdd(missing, namespace)}\nAdding them from here failed: ${cause.message}`;
     throw new CountersignError('not_set_up', message, { cause });
   });
+  await dropSecondColumns(connection, namespace);
   const deadline = Date.now() + CACHE_WAIT_MS;
   for (const attribute of missing) {
     while ((await isSearchable(connection, namespace, attribute)) === false) {
@@ -70,6 +71,22 @@ export function howToAdd(missing: Attribute[], namespace: string): string {
     'or, on Temporal Cloud:',
     `  tcld namespace search-attributes add --namespace ${namespace} ${flags((name, type) => `--search-attribute ${name}=${type}`)}`,
   ].join('\n');
+}
+
+/**
+ * On SQL, two callers that add a name at the same moment can each give it a column. Runs are then written to one and
+ * searched in the other. Every caller keeps the same column, so it does not matter who tidies up.
+ */
+async function dropSecondColumns(connection: Services, namespace: string): Promise<void> {
+  const { config } = await connection.workflowService.describeNamespace({ namespace });
+  const names = config?.customSearchAttributeAliases ?? {};
+  const columns = Object.keys(names).sort();
+  const spare = Object.values(ATTRIBUTES).flatMap(({ name }) =>
+    columns.filter((column) => names[column] === name).slice(1),
+  );
+  if (spare.length === 0) return;
+  const customSearchAttributeAliases = Object.fromEntries(spare.map((column) => [column, '']));
+  await connection.workflowService.updateNamespace({ namespace, config: { customSearchAttributeAliases } });
 }
 
 async function assertNamespace(connection: Services, namespace: string): Promise<void> {

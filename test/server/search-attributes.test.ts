@@ -33,6 +33,26 @@ test('workers that start together add the attributes, and a run can use them at 
   await expect(ensureSearchAttributes(native, 'absent')).rejects.toThrow('no namespace "absent"');
 });
 
+test('a name that a racing worker gave a second column keeps one', async () => {
+  const namespace = await newNamespace();
+  const { workflowService, operatorService } = connection;
+  const raced = {
+    workflowService,
+    operatorService: {
+      listSearchAttributes: (request) => operatorService.listSearchAttributes(request),
+      async addSearchAttributes(request) {
+        const customSearchAttributeAliases = { Keyword02: 'CountersignJob', Keyword07: 'CountersignJob' };
+        await workflowService.updateNamespace({ namespace, config: { customSearchAttributeAliases } });
+        return operatorService.addSearchAttributes(request);
+      },
+    },
+  };
+  await ensureSearchAttributes(raced, namespace);
+  const { config } = await workflowService.describeNamespace({ namespace });
+  expect(Object.values(config.customSearchAttributeAliases)).toHaveLength(4);
+  expect(config.customSearchAttributeAliases.Keyword02).toBe('CountersignJob');
+});
+
 test('a caller without the operator API passes if they exist, and is otherwise told the fix', async () => {
   // Stands in for Temporal Cloud's refusal. The searches go to the real server.
   const deny = () => Promise.reject(Object.assign(new Error('Request unauthorized.'), { code: 7 }));
