@@ -96,6 +96,20 @@ export interface Cancellation {
   message: string;
 }
 
+/** One run, or every run that started in a range. */
+export interface AuditOptions extends Pick<RunFilter, 'job' | 'from' | 'to'> {
+  runId?: string;
+  /** `jsonl`, the default, has a record on each line. `csv` has an event in each row, and is safe in a spreadsheet. */
+  format?: 'jsonl' | 'csv';
+  onUnread?(run: UnreadRun): void;
+}
+
+/** Stands in an export for a run whose record could not be read, such as an open run that no worker serves. */
+export interface UnreadRun extends RunSummary {
+  /** Why. */
+  unread: string;
+}
+
 export interface Countersign {
   /** Starts a run, or returns the one that its key already has. Given a name, it asks a worker to check the input. */
   start<Input, Draft>(

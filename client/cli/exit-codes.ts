@@ -10,7 +10,9 @@ export const EXIT = {
   /** Nothing is known yet: an answer is queued, a run is still open. */
   unsettled: 4,
   unexpected: 70,
+  /** These two are what a shell reports for SIGINT and SIGPIPE. */
   interrupted: 130,
+  outputClosed: 141,
 } as const;
 
 export const EXIT_BY_ERROR: Record<ErrorCode, number> = {

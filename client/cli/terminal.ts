@@ -1,27 +1,13 @@
 import { styleText } from 'node:util';
 
-/** Controls, line separators, and the characters that reorder text or take no room. Joiners stay: scripts need them. */
-const UNSAFE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
-const SHORT: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+export { plain, plainJson } from '../plain-text.js';
 
-const escaped = (character: string): string =>
-  SHORT[character] ??
-  character
-    .split('')
-    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-    .join('');
-
-/** Anyone's text as one line that cannot move the cursor, change colours, reorder itself or pose as another line. */
-export const plain = (text: string): string => text.replace(UNSAFE, escaped);
-
-/** JSON on one line. The escapes are JSON's own, so it is safe to print and parses to the same value. */
-export const plainJson = (value: unknown): string => plain(JSON.stringify(value) ?? 'null');
-
-type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
 /** No colour where standard output is not a terminal, or `NO_COLOR` is set. */
 export const paint = (style: Style, text: string): string => styleText(style, text, { stream: process.stdout });
 
+/** Other people's text goes through `plain` first. */
 export function print(...lines: string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
 }
