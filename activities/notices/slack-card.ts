@@ -1,0 +1,87 @@
+import type { Button, KnownBlock, RichTextBlockElement, RichTextText } from '@slack/web-api';
+import { isObject, type Json, shorten } from '../../workflows/core/json.js';
+import type { Notice, RequestRecord } from '../../workflows/core/record.js';
+import { KIND_NAMES, reveal, stateOf } from '../../workflows/core/wording.js';
+
+/** Slack takes 3,000 characters in one text. */
+const ROOM = { question: 1000, draft: 2800, remark: 1000, preview: 200 };
+
+export interface Card {
+  /** What a push notification shows. */
+  text: string;
+  blocks: KnownBlock[];
+}
+
+// Anyone's words go only into rich text elements, in which Slack looks for no markup, mentions or links.
+const words = (text: string, bold = false): RichTextText => ({ type: 'text', text: text || ' ', style: { bold } });
+const richText = (element: RichTextBlockElement): KnownBlock => ({ type: 'rich_text', elements: [element] });
+const paragraph = (...elements: RichTextText[]): KnownBlock => richText({ type: 'rich_text_section', elements });
+const footnote = (text: string): KnownBlock => ({ type: 'context', elements: [{ type: 'mrkdwn', text }] });
+
+const escapeMarkup = (text: string): string =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+/** Values stay JSON, so that one which holds a line break cannot pose as another field. */
+function draftText(draft: Json): string {
+  if (!isObject(draft) || Object.keys(draft).length === 0) return JSON.stringify(draft, null, 2);
+  const name = (key: string): string => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key));
+  return Object.entries(draft)
+    .map(([key, value]) => `${name(key)}: ${JSON.stringify(value)}`)
+    .join('\n');
+}
+
+function progressOf(request: RequestRecord): string {
+  if (request.status !== 'open') return stateOf(request) + (request.note ? `: ${request.note}` : '');
+  const votes = request.votes.length > 0 ? ` (${request.votes.join(', ')})` : '';
+  const count = request.quorum > 1 ? `. ${request.votes.length} of ${request.quorum} approvals${votes}` : '';
+  return `Waiting for ${request.approvers.join(', ')}${count}`;
+}
+
+function timeLeft({ attempts, status }: RequestRecord): KnownBlock[] {
+  const attempt = attempts.at(-1);
+  if (status !== 'open' || !attempt?.expiresAt) return [];
+  const seconds = Math.floor(Date.parse(attempt.expiresAt) / 1000);
+  const when = `<!date^${seconds}^{date_short_pretty} at {time}|${attempt.expiresAt}>`;
+  return [footnote(`Answer by ${when}. Reminders left: ${attempt.retriesLeft}.`)];
+}
+
+function buttons({ runId, request }: Notice, link: string, shortened: boolean): Button[] {
+  const button = (action_id: string, text: string, rest: Partial<Button>): Button => ({
+    type: 'button',
+    action_id,
+    text: { type: 'plain_text', text },
+    ...rest,
+  });
+  const value = JSON.stringify({ runId, requestId: request.id });
+  const offered = request.status === 'open' ? request.allowed : [];
+  return [
+    // Nobody should approve what they could not read.
+    ...(offered.includes('approve') && !shortened ? [button('approve', 'Approve', { value, style: 'primary' })] : []),
+    ...(offered.includes('reject') ? [button('reject', 'Reject', { value, style: 'danger' })] : []),
+    button('open', shortened ? 'Read it all in the inbox' : 'Open in the inbox', { url: link }),
+  ];
+}
+
+export function cardOf(notice: Notice, link: string): Card {
+  const { request, job, requester, draft, problems } = notice;
+  const question = reveal(request.question);
+  const shownDraft = draft === undefined ? '' : reveal(draftText(draft));
+  const remarks = reveal([request.reason ?? [], problems.map(({ message }) => `• ${message}`)].flat().join('\n'));
+  const shortened = question.length > ROOM.question || shownDraft.length > ROOM.draft || remarks.length > ROOM.remark;
+  const origin = `${KIND_NAMES[request.kind]} · ${job}${requester ? ` · asked by ${requester}` : ''}`;
+  const heading = request.status === 'open' ? KIND_NAMES[request.kind] : reveal(stateOf(request));
+  return {
+    text: escapeMarkup(shorten(`${heading}: ${question}`, ROOM.preview)),
+    blocks: [
+      paragraph(words(shorten(question, ROOM.question), true), words(`\n${shorten(reveal(origin), ROOM.preview)}`)),
+      ...(remarks ? [richText({ type: 'rich_text_quote', elements: [words(shorten(remarks, ROOM.remark))] })] : []),
+      ...(shownDraft
+        ? [richText({ type: 'rich_text_preformatted', elements: [words(shorten(shownDraft, ROOM.draft))] })]
+        : []),
+      ...(shortened ? [footnote('*Shortened to fit Slack.* The inbox shows all of it.')] : []),
+      paragraph(words(shorten(reveal(progressOf(request)), ROOM.remark), request.status !== 'open')),
+      ...timeLeft(request),
+      { type: 'actions', elements: buttons(notice, link, shortened) },
+    ],
+  };
+}
