@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import type { Json } from '../../workflows/core/json.js';
+import { LIMITS } from '../../workflows/core/limits.js';
+import { DECIDED } from '../../workflows/core/wording.js';
+import { Refused } from './refused.js';
+
+const MAX_ID_LENGTH = 1000;
+const runId = z.string().min(1).max(MAX_ID_LENGTH);
+
+export const ListQuery = z.object({
+  job: z.string().trim().max(LIMITS.nameLength).optional(),
+  kind: z.enum(['confirmation', 'case', 'outcome']).optional(),
+  scope: z.enum(['mine', 'all']).default('mine'),
+  pageSize: z.coerce.number().int().min(1).max(100).default(25),
+  pageToken: z.string().optional(),
+});
+
+export const RunQuery = z.object({ id: runId });
+
+/** Counts level by level, since recursion would overflow on the very input that this is to refuse. */
+function isShallow(value: unknown): boolean {
+  let level = [value];
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > LIMITS.nesting) return false;
+    level = level.flatMap((part) => (typeof part === 'object' && part !== null ? Object.values(part) : []));
+  }
+  return true;
+}
+
+/** Strict, so that a caller who sends `by` or `groups` learns that identity is not theirs to give. */
+export const AnswerInput = z.strictObject({
+  runId,
+  requestId: z.string().min(1).max(LIMITS.nameLength),
+  // Any other text would spend one of the request's attempts.
+  answer: z.enum(Object.keys(DECIDED)),
+  note: z.string().trim().max(LIMITS.textLength).optional(),
+  draft: z.custom<Json>(isShallow, `Nested more than ${LIMITS.nesting} levels deep`).optional(),
+  rounds: z.int().min(1).max(LIMITS.rounds).optional(),
+});
+
+export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) => [...path, message].join(': '));
+  throw new Refused('invalid_input', `${faults.join('. ')}.`);
+}

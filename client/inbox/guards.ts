@@ -1,0 +1,64 @@
+import type { MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { secureHeaders } from 'hono/secure-headers';
+import { LIMITS } from '../../workflows/core/limits.js';
+import { Refused } from './refused.js';
+
+/** The largest draft, and room for the rest of an answer. */
+export const MAX_BODY_BYTES = LIMITS.valueBytes + 32 * 1024;
+
+const SELF = ["'self'"];
+const NONE = ["'none'"];
+
+export const protectPages: MiddlewareHandler = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    fontSrc: SELF,
+    connectSrc: SELF,
+    formAction: NONE,
+    baseUri: NONE,
+    frameAncestors: NONE,
+    requireTrustedTypesFor: ["'script'"],
+  },
+  xFrameOptions: 'DENY',
+  referrerPolicy: 'same-origin',
+  // Whoever ends TLS decides this for the domain.
+  strictTransportSecurity: false,
+});
+
+export const limitBody: MiddlewareHandler = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError: () => {
+    throw new Refused('too_large', `A request's body may hold at most ${MAX_BODY_BYTES / 1024} KiB.`);
+  },
+});
+
+/** A site that points its own name at this address would otherwise count as the same origin. */
+export const ownHostOnly =
+  (url: URL): MiddlewareHandler =>
+  async (context, next) => {
+    const host = `${url.protocol}//${context.req.header('host') ?? ''}`;
+    if (!URL.canParse(host) || new URL(host).href !== url.href) {
+      throw new Refused('wrong_host', `This inbox answers only at ${url.origin}.`);
+    }
+    await next();
+  };
+
+/** Browsers name the site that a post comes from, and send JSON to another site only with its consent. */
+export const ownPostsOnly =
+  (url: URL): MiddlewareHandler =>
+  async (context, next) => {
+    if (!['GET', 'HEAD'].includes(context.req.method)) {
+      const { origin = url.origin, 'sec-fetch-site': site = 'same-origin', ...headers } = context.req.header();
+      if (origin !== url.origin || site !== 'same-origin') {
+        throw new Refused('forbidden', 'Posts from other sites are refused.');
+      }
+      if (!/^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '')) {
+        throw new Refused('forbidden', 'Post JSON, with the content type application/json.');
+      }
+    }
+    await next();
+  };

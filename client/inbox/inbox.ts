@@ -1,0 +1,18 @@
+import type { Countersign } from '../types.js';
+import type { Provider } from './oidc.js';
+import type { Seal } from './seal.js';
+import type { InboxSettings } from './settings.js';
+
+/** What the routes of one running inbox share. */
+export interface Inbox {
+  client: Countersign;
+  settings: InboxSettings;
+  /** The address that people use. */
+  url: URL;
+  seal: Seal;
+  provider?: Provider;
+  /** For faults that the person who met them cannot fix. */
+  report(error: unknown): void;
+  /** For work that goes on after its reply. The inbox finishes it before it stops. */
+  finishLater(work: Promise<unknown>): void;
+}

@@ -1,0 +1,38 @@
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import type { CountersignError } from '../../workflows/core/error.js';
+
+const STATUSES = {
+  invalid_input: 400,
+  invalid_option: 400,
+  signed_out: 401,
+  forbidden: 403,
+  not_found: 404,
+  too_large: 413,
+  wrong_host: 421,
+  rate_limited: 429,
+  unexpected: 500,
+  no_worker: 503,
+  not_set_up: 503,
+  unreachable: 503,
+} as const satisfies Record<string, ContentfulStatusCode>;
+
+export type RefusalCode = keyof typeof STATUSES;
+
+/** Why a call was not served, in words fit for the person who made it. */
+export class Refused extends Error {
+  readonly code: RefusalCode;
+  readonly status: ContentfulStatusCode;
+
+  constructor(code: RefusalCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+    this.status = STATUSES[code];
+  }
+}
+
+export function asRefused(error: unknown): Refused {
+  if (error instanceof Refused) return error;
+  const { name, code, message } = Object(error) as CountersignError;
+  if (name === 'CountersignError' && code in STATUSES) return new Refused(code as RefusalCode, message);
+  return new Refused('unexpected', "Something went wrong. The inbox's log has the details.", { cause: error });
+}

@@ -1,0 +1,174 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { LIMITS } from '../../../workflows/core/limits.js';
+import type { Decision, Refusal, RequestRecord, Verdict } from '../../../workflows/core/record.js';
+import { reveal } from '../../../workflows/core/wording.js';
+import { Banner } from './parts.js';
+import type { Answering } from './use-answering.js';
+import type { Tone } from './words.js';
+
+interface Offer {
+  label: string;
+  look?: 'primary' | 'danger';
+  /** Set where the answer is sent from a dialog, with a note. */
+  ask?: { prompt: string; effect: string; required?: boolean };
+}
+
+/** In the order of the buttons. */
+const OFFERS: Record<Decision, Offer> = {
+  approve: { label: 'Approve', look: 'primary' },
+  done: {
+    label: 'It happened',
+    ask: { prompt: 'How do you know?', effect: 'The run is recorded as done. The action does not run again.' },
+  },
+  not_done: {
+    label: 'It did not happen',
+    ask: {
+      prompt: 'How do you know?',
+      effect: 'The run can then be started again. Make sure that nothing is still on its way.',
+    },
+  },
+  reject: { label: 'Reject', look: 'danger', ask: { prompt: 'Reason', effect: 'The run ends, and nothing is done.' } },
+  edit: { label: 'Edit' },
+  send_back: {
+    label: 'Send back',
+    ask: { prompt: 'What should the agents change?', effect: 'The agents write a new draft.', required: true },
+  },
+  retry: { label: 'Try again' },
+  override: {
+    label: 'Override',
+    ask: { prompt: 'Why is the draft right anyway?', effect: 'The failed checks are set aside.', required: true },
+  },
+  comment: { label: 'Comment', ask: { prompt: 'Comment', effect: 'This decides nothing.', required: true } },
+};
+
+const VERDICTS: Record<Verdict['status'], [string, Tone]> = {
+  counted: ['Your answer was counted', 'good'],
+  queued: ['Your answer is queued, and not counted yet', 'warn'],
+  already_decided: ['This was already decided', 'warn'],
+  refused: ['Your answer was refused', 'bad'],
+};
+
+const STANDINGS: Partial<Record<Refusal, string>> = {
+  own_request: 'You asked for this, so someone else has to approve it.',
+  repeated: 'You have voted. It needs someone else too.',
+  not_an_approver: 'You can read this request, but you are not one of its approvers.',
+};
+
+function Reply({ reply }: Pick<Answering, 'reply'>): VNode | null {
+  if (!reply) return null;
+  const failed = 'error' in reply;
+  const unsure = failed && ['offline', 'unexpected', 'unreachable'].includes(reply.error.code);
+  const fault = unsure ? 'Your answer may not have arrived' : 'Your answer was not sent';
+  const [title, tone] = failed ? ([fault, 'bad'] as const) : VERDICTS[reply.status];
+  return (
+    <Banner tone={tone} title={title}>
+      <p>{reveal(failed ? reply.error.message : reply.message)}</p>
+    </Banner>
+  );
+}
+
+function NoteDialog(props: { decision: Decision; answering: Answering; onClose(): void }): VNode {
+  const { decision, answering, onClose } = props;
+  const { label, look, ask } = OFFERS[decision];
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [note, setNote] = useState('');
+  const [tried, setTried] = useState(false);
+  useEffect(() => dialog.current?.showModal(), []);
+
+  async function submit(event: Event): Promise<void> {
+    event.preventDefault();
+    const verdict = await answering.send({ answer: decision, note: note.trim() || undefined });
+    // The dialog stays where the note would otherwise be lost.
+    if (verdict && verdict.status !== 'refused') dialog.current?.close();
+    else setTried(true);
+  }
+
+  return (
+    <dialog ref={dialog} class="card" aria-labelledby="dialog-title" onClose={onClose}>
+      <form onSubmit={submit}>
+        <h2 id="dialog-title">{label}</h2>
+        <p class="meta">{ask?.effect}</p>
+        <label for="note">
+          {ask?.prompt} {!ask?.required && <span class="meta">(optional)</span>}
+        </label>
+        <textarea
+          id="note"
+          rows={4}
+          required={ask?.required}
+          maxLength={LIMITS.textLength}
+          value={note}
+          onInput={(event) => setNote(event.currentTarget.value)}
+        />
+        <div role="alert">{tried && <Reply reply={answering.reply} />}</div>
+        <div class="buttons">
+          <button type="submit" class={look ?? 'primary'} aria-disabled={answering.busy}>
+            {label}
+          </button>
+          <button type="button" onClick={() => dialog.current?.close()}>
+            Cancel
+          </button>
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+/** Only a hint at what is worth trying: the run judges every answer. */
+function offeredTo({ allowed, status }: RequestRecord, cannotVote: Refusal | undefined): Decision[] {
+  if (status !== 'open' || cannotVote === 'not_an_approver') return [];
+  return (Object.keys(OFFERS) as Decision[]).filter((decision) => {
+    if (!allowed.includes(decision)) return false;
+    if (cannotVote === 'own_request') return decision === 'reject' || decision === 'comment';
+    return cannotVote !== 'repeated' || (decision !== 'approve' && decision !== 'override');
+  });
+}
+
+interface DecisionBarProps {
+  request: RequestRecord;
+  cannotVote?: Refusal;
+  answering: Answering;
+  editing: boolean;
+  onEdit(): void;
+}
+
+export function DecisionBar({ request, cannotVote, answering, editing, onEdit }: DecisionBarProps): VNode {
+  const [asking, setAsking] = useState<Decision>();
+  const offered = editing ? [] : offeredTo(request, cannotVote);
+  const standing = request.status === 'open' && !answering.reply && cannotVote && STANDINGS[cannotVote];
+
+  function choose(decision: Decision): void {
+    if (decision === 'edit') onEdit();
+    else if (OFFERS[decision].ask) setAsking(decision);
+    else void answering.send({ answer: decision });
+  }
+
+  return (
+    <section
+      class={offered.length > 0 || standing || answering.reply ? 'decision' : undefined}
+      aria-label="Your answer"
+    >
+      <div role="status">{answering.busy ? <p class="meta">Sending…</p> : <Reply reply={answering.reply} />}</div>
+      {standing && <p class="meta">{standing}</p>}
+      <div class="buttons">
+        {offered.map((decision) => (
+          <button
+            key={decision}
+            type="button"
+            class={OFFERS[decision].look}
+            aria-disabled={answering.busy}
+            onClick={() => choose(decision)}
+          >
+            {OFFERS[decision].label}
+          </button>
+        ))}
+        {request.status !== 'open' && answering.reply && (
+          <a class="button" href="/">
+            Back to what is waiting
+          </a>
+        )}
+      </div>
+      {asking && <NoteDialog decision={asking} answering={answering} onClose={() => setAsking(undefined)} />}
+    </section>
+  );
+}

@@ -1,0 +1,56 @@
+import { render, type VNode } from 'preact';
+import { reveal } from '../../../workflows/core/wording.js';
+import type { Me } from '../api-types.js';
+import { AgentsPage } from './agents-page.js';
+import { signOut, useApi } from './api.js';
+import { DecidedPage } from './decided-page.js';
+import { RequestPage } from './request-page.js';
+import { RunPage } from './run-page.js';
+import { WaitingPage } from './waiting-page.js';
+
+const PAGES: Record<string, (props: { me?: Me }) => VNode> = {
+  '/decided': DecidedPage,
+  '/request': RequestPage,
+  '/run': RunPage,
+  '/agents': AgentsPage,
+};
+
+const Tab = ({ path, label }: { path: string; label: string }): VNode => (
+  <a href={path} aria-current={location.pathname === path ? 'page' : undefined}>
+    {label}
+  </a>
+);
+
+function App(): VNode {
+  const me = useApi<Me>('/api/me').body;
+  const Page = PAGES[location.pathname] ?? WaitingPage;
+  return (
+    <>
+      <header class="top">
+        <a class="skip" href="#main">
+          Skip to the content
+        </a>
+        <a class="brand" href="/">
+          <img src="/assets/icon.svg" alt="" width="26" height="26" />
+          Countersign
+        </a>
+        <nav aria-label="Pages">
+          <Tab path="/" label="Waiting" />
+          <Tab path="/decided" label="Decided" />
+          {me?.auditor && <Tab path="/agents" label="Agents" />}
+        </nav>
+        <div class="account">
+          <span title={me?.groups.join(', ')}>{me && reveal(me.name)}</span>
+          <button type="button" class="link" onClick={signOut}>
+            Sign out
+          </button>
+        </div>
+      </header>
+      <main id="main" tabIndex={-1}>
+        <Page me={me} />
+      </main>
+    </>
+  );
+}
+
+render(<App />, document.getElementById('app') as HTMLElement);

@@ -1,0 +1,134 @@
+/** What an approver reads beside the draft. */
+
+import type { VNode } from 'preact';
+import type { RequestRecord, Round, RunRecord } from '../../../workflows/core/record.js';
+import { reveal } from '../../../workflows/core/wording.js';
+import { Ago, Card, Chip, Mark } from './parts.js';
+import { Changes, Value } from './value.js';
+import { count, labelOf, roleOf } from './words.js';
+
+export function EvidenceCard({ record: { evidence, facts, input } }: { record: RunRecord }): VNode | null {
+  const parts = Object.entries(facts);
+  if (input !== undefined) parts.push(['whatWasAskedFor', input]);
+  if (parts.length === 0 && evidence.length === 0) return null;
+  const sources = (
+    <span class="chips">
+      {evidence.map((source) => (
+        <code key={source}>{reveal(source)}</code>
+      ))}
+    </span>
+  );
+  return (
+    <Card title="Evidence" aside={sources}>
+      {parts.map(([name, value]) => (
+        <div class="fact" key={name}>
+          <h3>{labelOf(name)}</h3>
+          <Value value={value} />
+        </div>
+      ))}
+    </Card>
+  );
+}
+
+export function ChecksCard({ round: { passed, problems } }: { round: Round }): VNode {
+  const summary =
+    problems.length > 0 ? (
+      <Chip tone="bad">{count(problems.length, 'problem')}</Chip>
+    ) : (
+      <Chip tone={passed.length > 0 ? 'good' : 'warn'}>{passed.length > 0 ? 'No problems found' : 'None ran'}</Chip>
+    );
+  return (
+    <Card title="Checks" aside={summary}>
+      <ul class="checks">
+        {problems.map(({ code, message }) => (
+          <li key={code + message}>
+            <Mark tone="bad" />
+            <span>
+              <strong>{labelOf(code)}</strong>
+              {message !== code && <span class="detail">{reveal(message)}</span>}
+            </span>
+            <span class="meta">Failed</span>
+          </li>
+        ))}
+        {passed.map((name) => (
+          <li key={name}>
+            <Mark tone="good" />
+            <span>{labelOf(name)}</span>
+            <span class="meta">Ruled out</span>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export const authorOf = ({ origin, editedBy }: Round): string =>
+  ({ agents: 'by the agents', edit: `edited by ${reveal(editedBy ?? 'a person')}`, recheck: 'sources read again' })[
+    origin
+  ];
+
+export function RoundsCard({ rounds }: { rounds: Round[] }): VNode | null {
+  if (rounds.length < 2) return null;
+  const steps = rounds.slice(1).map((round, index) => ({ round, before: rounds[index] as Round }));
+  return (
+    <Card title="What changed">
+      <ol class="rounds">
+        {steps.toReversed().map(({ round, before }) => (
+          <li key={round.round}>
+            <h3>
+              Round {round.round}, {authorOf(round)}
+            </h3>
+            {before.draft !== undefined && round.draft !== undefined && (
+              <Changes before={before.draft} after={round.draft} />
+            )}
+            {before.problems.map(({ code, message }) => (
+              <p class="meta" key={code + message}>
+                Round {before.round} had failed: {reveal(message)}
+              </p>
+            ))}
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+function toldOf({ notices }: RequestRecord): string {
+  const calls = notices.filter(({ event }) => event !== 'closed');
+  const channels = new Set(calls.filter(({ status }) => status === 'sent').map(({ channel }) => channel));
+  if (channels.size > 0) return `By ${[...channels].join(' and ')}`;
+  if (calls.some(({ status }) => status === 'sending')) return 'A notice is on its way';
+  return `Nobody was told. ${calls.at(-1)?.error ?? 'This job sends no notices.'}`;
+}
+
+export function PeopleCard({ record, request }: { record: RunRecord; request: RequestRecord }): VNode {
+  const { approvers, backup, votes, quorum, attempts, maxAttempts } = request;
+  const attempt = attempts.at(-1);
+  const notes = record.answers.filter(({ note, verdict }) => note && verdict.status === 'counted');
+  const line = (term: string, text: string): VNode => (
+    <div>
+      <dt>{term}</dt>
+      <dd>{reveal(text)}</dd>
+    </div>
+  );
+  return (
+    <Card title="People" aside={quorum > 1 && <Chip tone="plain">{`${votes.length} of ${quorum} votes`}</Chip>}>
+      <dl class="fields">
+        {line('May answer', approvers.map(roleOf).join(', '))}
+        {backup && line(`From attempt ${backup.fromAttempt}`, backup.approvers.map(roleOf).join(', '))}
+        {line('Voted', votes.join(', ') || 'Nobody yet')}
+        {attempt &&
+          line('Attempt', `${attempt.attempt} of ${maxAttempts}, ${count(attempt.retriesLeft, 'reminder')} left`)}
+        {line('Notice', toldOf(request))}
+      </dl>
+      {notes.map(({ by, at, note = '' }) => (
+        <blockquote key={by + at}>
+          <p class="text">{reveal(note)}</p>
+          <p class="meta">
+            {reveal(by)} · <Ago at={at} />
+          </p>
+        </blockquote>
+      ))}
+    </Card>
+  );
+}

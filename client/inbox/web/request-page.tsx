@@ -1,0 +1,140 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { canonical, type Json } from '../../../workflows/core/json.js';
+import type { RequestRecord, RunRecord } from '../../../workflows/core/record.js';
+import { lastMoment } from '../../../workflows/core/request.js';
+import { requestPath, reveal, stateOf } from '../../../workflows/core/wording.js';
+import type { RunView } from '../api-types.js';
+import { DecisionBar } from './decision-bar.js';
+import { EditForm } from './edit-form.js';
+import { Ago, Banner, Card, Empty, Icon, KindChip, Progress, TimeLeft, useTitle } from './parts.js';
+import { authorOf, ChecksCard, EvidenceCard, PeopleCard, RoundsCard } from './request-cards.js';
+import { useAnswering } from './use-answering.js';
+import { useRun } from './use-run.js';
+import { Changes, Value } from './value.js';
+import { RUN_STATUSES, runPath } from './words.js';
+
+/** The draft that this request is about, which need not be the run's latest. */
+function draftOf(record: RunRecord, request: RequestRecord): Json | undefined {
+  if (request.details !== undefined) return request.details;
+  if (request.status === 'open') return record.draft;
+  return record.rounds.find(({ round }) => round === request.round)?.draft;
+}
+
+/** Says what became of a request that is no longer open. The page never moves on to another by itself. */
+function Aftermath({ record, request }: { record: RunRecord; request: RequestRecord }): VNode {
+  const state = reveal(stateOf(request) + (request.note ? `: ${request.note}` : '.'));
+  const next = record.requests.findLast(({ status }) => status === 'open');
+  if (!next) {
+    const [label, tone] = RUN_STATUSES[record.status];
+    return (
+      <Banner tone={tone} title={state}>
+        <p>
+          {reveal(record.reason ?? `${label}.`)} <a href={runPath(record.runId)}>Follow the run</a>
+        </p>
+      </Banner>
+    );
+  }
+  const [before, after] = [draftOf(record, request), draftOf(record, next)];
+  const changed = canonical(before) !== canonical(after);
+  return (
+    <Banner
+      tone="warn"
+      title={changed ? 'The draft has changed. This page shows the old one.' : 'There is a newer request.'}
+    >
+      <p>
+        {state} {reveal(next.reason ?? '')}
+      </p>
+      {changed && before !== undefined && after !== undefined && <Changes before={before} after={after} />}
+      <a class="button primary" href={requestPath(record.runId, next.id)}>
+        Open the new request
+      </a>
+    </Banner>
+  );
+}
+
+function Request({ view, request, reload }: { view: RunView; request: RequestRecord; reload(): void }): VNode {
+  const { record } = view;
+  const answering = useAnswering(record.runId, request.id, reload);
+  const [wantsEdit, setWantsEdit] = useState(false);
+  const open = request.status === 'open';
+  const editing = wantsEdit && open;
+  const draft = draftOf(record, request);
+  const rounds = record.rounds.slice(0, record.rounds.findIndex(({ round }) => round === request.round) + 1);
+  const round = rounds.at(-1);
+  return (
+    <>
+      <div class="question">
+        <p class="chips">
+          <KindChip kind={request.kind} />
+          {open && <TimeLeft until={lastMoment(request)} />}
+        </p>
+        <h1 class={request.question.length > 160 ? 'long' : undefined}>{reveal(request.question)}</h1>
+        <p class="meta">
+          <a href={runPath(record.runId)}>{reveal(record.runId)}</a>
+          {record.requester && ` · asked by ${reveal(record.requester)}`} · <Ago at={request.openedAt} />
+        </p>
+      </div>
+      <div role="alert">{!open && <Aftermath record={record} request={request} />}</div>
+      {open && request.reason && (
+        <Banner tone="warn" title="Why you are asked">
+          <p>{reveal(request.reason)}</p>
+        </Banner>
+      )}
+      <div class="columns">
+        <div>
+          <Card title="Draft" aside={round && <span class="meta">{`Round ${round.round}, ${authorOf(round)}`}</span>}>
+            {editing ? (
+              <EditForm
+                draft={draft}
+                schema={record.draftSchema}
+                answering={answering}
+                onClose={() => setWantsEdit(false)}
+              />
+            ) : (
+              <div class="draft">
+                {draft === undefined ? <p class="meta">There is no draft to show.</p> : <Value value={draft} />}
+              </div>
+            )}
+          </Card>
+          {round && <ChecksCard round={round} />}
+          <RoundsCard rounds={rounds} />
+        </div>
+        <div>
+          <EvidenceCard record={record} />
+          <PeopleCard record={record} request={request} />
+        </div>
+      </div>
+      <DecisionBar
+        request={request}
+        cannotVote={view.cannotVote[request.id]}
+        answering={answering}
+        editing={editing}
+        onEdit={() => setWantsEdit(true)}
+      />
+    </>
+  );
+}
+
+export function RequestPage(): VNode {
+  const query = new URLSearchParams(location.search);
+  const run = useRun(query.get('run'));
+  const request = run.body?.record.requests.find(({ id }) => id === query.get('id'));
+  useTitle(request ? reveal(request.question).slice(0, 80) : 'Request');
+  return (
+    <>
+      <a class="back" href="/">
+        <Icon name="back" />
+        Waiting
+      </a>
+      {!request && <h1>Request</h1>}
+      <Progress {...run} />
+      {run.body && request && <Request view={run.body} request={request} reload={run.reload} />}
+      {run.body && !request && (
+        <Empty title="This run has no such request">
+          <a href={runPath(run.body.record.runId)}>See the run</a>
+        </Empty>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+/** A real OpenID provider on loopback. Only its sign-in page is ours, and it asks for no password. */
+
+import { generateKeyPairSync } from 'node:crypto';
+import { text as readText } from 'node:stream/consumers';
+import Provider from 'oidc-provider';
+import { serveOnLoopback } from './loopback.js';
+
+const FORM = `<!doctype html><html lang="en"><title>Provider</title>
+<form method="post"><label>Account <input name="account"></label><button>Sign in</button></form>`;
+
+export async function startOpenIdProvider(inboxUrl, accounts) {
+  const server = await serveOnLoopback(async (request, response) => {
+    if (!request.url.startsWith('/interaction/')) return provider.callback()(request, response);
+    if (request.method === 'GET') return response.writeHead(200, { 'content-type': 'text/html' }).end(FORM);
+    const accountId = new URLSearchParams(await readText(request)).get('account');
+    const { params } = await provider.interactionDetails(request, response);
+    const grant = new provider.Grant({ accountId, clientId: params.client_id });
+    grant.addOIDCScope(params.scope);
+    await provider.interactionFinished(request, response, {
+      login: { accountId },
+      consent: { grantId: await grant.save() },
+    });
+  });
+  const client = { client_id: 'inbox', client_secret: 'client+secret/for:tests' };
+  const provider = new Provider(server.url, {
+    clients: [{ ...client, redirect_uris: [`${inboxUrl}/auth/callback`] }],
+    claims: { email: ['email', 'email_verified'], profile: ['groups'] },
+    findAccount: (_context, sub) => ({
+      accountId: sub,
+      claims: () => ({ sub, email_verified: true, ...accounts[sub] }),
+    }),
+    features: { devInteractions: { enabled: false } },
+    pkce: { required: () => true },
+    cookies: { keys: ['cookie-key-for-tests'] },
+    jwks: { keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })] },
+    ttl: Object.fromEntries(['AccessToken', 'Grant', 'IdToken', 'Interaction', 'Session'].map((kind) => [kind, 600])),
+    renderError: (context, fault) => {
+      context.body = fault;
+    },
+  });
+  return {
+    env: {
+      COUNTERSIGN_OIDC_ISSUER: server.url,
+      COUNTERSIGN_OIDC_CLIENT_ID: client.client_id,
+      COUNTERSIGN_OIDC_CLIENT_SECRET: client.client_secret,
+      COUNTERSIGN_INBOX_SECRET: 'a secret that every inbox of this test shares',
+      COUNTERSIGN_INBOX_ALLOW: '@example.com',
+      COUNTERSIGN_INBOX_URL: inboxUrl,
+    },
+    stop: server.stop,
+  };
+}
