@@ -1,0 +1,16 @@
+/** The notifiers that docs/notices.md shows. */
+
+import { slack } from 'countersign/slack';
+import { webhook } from 'countersign/webhook';
+
+export function documentedNotices(hookUrl, sendMail) {
+  return {
+    notify: [
+      slack({ channel: '#refunds' }),
+      webhook({ url: hookUrl }),
+      async function mail({ request }) {
+        await sendMail('finance@example.com', request.question);
+      },
+    ],
+  };
+}
