@@ -1,4 +1,5 @@
 import pino, { type DestinationStream, type Level, type Logger } from 'pino';
+import { environmentSecrets, HIDDEN, hideSecrets, SECRET_NAME } from '../activities/secrets.js';
 import { plain } from '../client/cli/terminal.js';
 import { CountersignError } from '../workflows/core/error.js';
 
@@ -9,11 +10,6 @@ export interface LogOptions {
   format?: 'text' | 'json';
 }
 
-const HIDDEN = '[hidden]';
-const SECRET_NAME = /(key|key_data|token|secret|password|passwd|credentials?|authorization|cookie|webhook_url)$/i;
-/** Shorter values are words such as "true", which would blot out ordinary text. */
-const MIN_SECRET_LENGTH = 8;
-const CREDENTIALS = /(:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,500}(?=@)|(\b(?:Bearer|Basic) )[\w.~+/=-]{16,}/g;
 const MAX_DEPTH = 6;
 
 /** Logs to standard error, since standard output is a command's result or the gateway's protocol. */
@@ -24,11 +20,7 @@ export function createLog(options: LogOptions = {}, stream: DestinationStream = 
     throw new CountersignError('invalid_option', `COUNTERSIGN_LOG_LEVEL is "${level}". Use ${choices.join(', ')}.`);
   }
   const format = options.format ?? (process.stderr.isTTY ? 'text' : 'json');
-  const secrets = Object.entries(process.env)
-    .filter(([name]) => SECRET_NAME.test(name))
-    .map(([, value = '']) => value.trim())
-    .filter((value) => value.length >= MIN_SECRET_LENGTH)
-    .sort((a, b) => b.length - a.length);
+  const secrets = environmentSecrets();
   return pino(
     {
       level,
@@ -46,11 +38,7 @@ export function createLog(options: LogOptions = {}, stream: DestinationStream = 
 
 function withoutSecrets(value: unknown, secrets: string[], depth: number): unknown {
   const inner = (part: unknown): unknown => withoutSecrets(part, secrets, depth + 1);
-  if (typeof value === 'string') {
-    return secrets
-      .reduce((text, secret) => text.replaceAll(secret, HIDDEN), value)
-      .replace(CREDENTIALS, `$1$2${HIDDEN}`);
-  }
+  if (typeof value === 'string') return hideSecrets(value, secrets);
   if (typeof value !== 'object' || value === null || value instanceof Date) return value;
   if (depth > MAX_DEPTH || ArrayBuffer.isView(value)) return HIDDEN;
   if (Array.isArray(value)) return value.map(inner);

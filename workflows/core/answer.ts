@@ -1,6 +1,6 @@
 /** Reads the payload of an `answer` signal, which anyone with access to Temporal may have typed. */
 
-import { isObject, type Json, shorten, sizeInBytes } from './json.js';
+import { faultOfData, isObject, type Json, shorten } from './json.js';
 import { LIMITS } from './limits.js';
 import { isPersonName, normalise } from './people.js';
 import type { Answer, Decision } from './record.js';
@@ -66,7 +66,8 @@ function faultOf({
   }
   if (decisionOf(answer) !== 'edit') return draft == null ? undefined : 'only an edit can carry a "draft"';
   if (draft === undefined) return 'an edit must carry the new "draft"';
-  return sizeInBytes(draft) > LIMITS.valueBytes ? `"draft" is over the limit of ${LIMITS.valueBytes} bytes` : undefined;
+  const fault = faultOfData(draft);
+  return fault && `"draft" ${fault}`;
 }
 
 export function readAnswer(payload: unknown, nowMs: number): ReadAnswer {

@@ -5,7 +5,7 @@ import type { Fact } from './facts.js';
 import type { Json } from './json.js';
 import type { Choice, Failure, Outcome } from './outcome.js';
 import type { Attempt, FieldError, Notice, Problem } from './record.js';
-import type { JobSpec, ReviewSpec, Ruling, TaskSpec } from './spec.js';
+import type { JobSpec, Ruling, TaskSpec } from './spec.js';
 import type { Preparation } from './start.js';
 
 /** The `type` of the failures that these activities throw. */
@@ -18,6 +18,9 @@ export const FAILURES = {
   refused: 'ActionRefused',
   unknown: 'ActionError',
 } as const;
+
+export const NOTICE_TIMEOUT_MS = 30_000;
+export const LOOKUP_TIMEOUT_MS = 30_000;
 
 /** A task of a job, or without `job` a task that stands alone. */
 export interface TaskAddress {
@@ -87,9 +90,10 @@ export interface Assignments {
 
 export interface Calls {
   countersignPrepare(call: { job: string; inputs: Json[] }): Preparation[];
-  countersignDescribeJob(call: { job: string; input?: Json }): JobSpec;
-  countersignDescribeReview(call: { job: string }): ReviewSpec;
-  countersignDescribeTask(call: TaskAddress): { spec: TaskSpec; choice?: Choice };
+  /** Checks the input where there is one, and with `whole` that the job has a confirmation and an action. */
+  countersignDescribeJob(call: { job: string; input?: Json; whole?: boolean }): JobSpec;
+  /** `keys` gives the task name behind each key of its needs. */
+  countersignDescribeTask(call: TaskAddress): { spec: TaskSpec; choice?: Choice; keys: Record<string, string> };
   /** Runs the job's plan function unless `plan` is given, and chooses agents for the steps that are not `fresh`. */
   countersignPlan(call: {
     job: string;
@@ -99,7 +103,7 @@ export interface Calls {
     plan?: string[];
     fresh: string[];
     faulted: Record<string, Failure[]>;
-  }): Assignments & { plan: string[]; fault?: string };
+  }): Assignments & { plan: string[] };
   countersignChoose(call: TaskAddress & { before: Attempt[]; faulted: Failure[]; maxAttempts: number }): Choice | null;
   countersignTask(call: TaskCall): { fact: Fact; attempts: Attempt[] };
   /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */

@@ -7,9 +7,14 @@ export const WORKFLOWS = {
   memory: 'countersignMemory',
 } as const;
 
-export const SIGNALS = { answer: 'answer', cancel: 'cancel' } as const;
+export const SIGNALS = { answer: 'countersign.answer', cancel: 'countersign.cancel' } as const;
 
-export const QUERIES = { open: 'openRequests', record: 'record', verdict: 'verdict', rounds: 'rounds' } as const;
+export const QUERIES = {
+  open: 'countersign.open',
+  record: 'countersign.record',
+  verdict: 'countersign.verdict',
+  rounds: 'countersign.rounds',
+} as const;
 
 /** The search attributes that a namespace needs, with their types. */
 export const ATTRIBUTES = {
@@ -34,4 +39,4 @@ export const memoryIdOf = (taskQueue: string): string => `memory:${taskQueue}`;
 export const runIdOf = (job: string, key: string, generation = 1): string =>
   generation === 1 ? `${job}/${key}` : `${job}~${generation}/${key}`;
 
-export const reviewIdOf = (runId: string, number: number): string => `review-${number}:${runId}`;
+export const reviewIdOf = (runId: string, label: number | string): string => `review-${label}:${runId}`;

@@ -65,3 +65,10 @@ export function onlyKnown(option: string, value: unknown, known: string[]): void
   if (unknown === undefined) return;
   throw new CountersignError('invalid_option', `${option} has no option "${unknown}". It takes: ${known.join(', ')}.`);
 }
+
+/** Letter case is kept, since ids may differ in nothing else. */
+export function runKey(value: unknown): string {
+  const key = typeof value === 'string' ? value.normalize('NFC').trim() : '';
+  const fits = key.length > 0 && key.length <= LIMITS.keyLength && !/\p{Cc}|\p{Cs}/u.test(key);
+  return fits ? key : refuse('The key', `text of 1 to ${LIMITS.keyLength} characters on one line`, value);
+}

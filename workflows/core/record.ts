@@ -191,6 +191,8 @@ export interface ActionRecord {
   idempotencyKey: string;
   /** The people whose votes let it run. Empty where the job's policy needed nobody. */
   approvedBy: string[];
+  /** The reads that found the sources unchanged just before it. */
+  recheck: TaskRecord[];
   startedAt: string;
   endedAt?: string;
   result?: Json;

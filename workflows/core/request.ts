@@ -10,6 +10,9 @@ export type Subject = Pick<
   'id' | 'kind' | 'question' | 'reason' | 'round' | 'details' | 'allowed' | 'revisionsLeft'
 > & { requester?: string };
 
+export const OUTCOME_QUESTION =
+  'The action may or may not have happened. Check the system that it acts on: was it done?';
+
 export const iso = (ms: number): string => new Date(ms).toISOString();
 
 const msOf = (time: string | undefined): number => (time === undefined ? Infinity : Date.parse(time));
@@ -91,4 +94,13 @@ export function lastMoment(request: RequestRecord): string | undefined {
   if (request.kind === 'outcome') return undefined;
   const spentMs = expiryMs(request) + currentAttempt(request).retriesLeft * request.timeoutMs;
   return iso(Math.min(spentMs, msOf(request.deadline)));
+}
+
+/** How a request that is over ended. Only a person's no is a rejection. */
+export function confirmationStatus({
+  status,
+  decision,
+}: RequestRecord): 'approved' | 'rejected' | 'exceeded_max_retries' | 'timeout' {
+  if (status === 'decided') return decision === 'approve' ? 'approved' : 'rejected';
+  return status === 'timeout' ? status : 'exceeded_max_retries';
 }

@@ -2,7 +2,7 @@
 
 import type { ReadAnswer } from './answer.js';
 import { isAmong, normalise, type Person } from './people.js';
-import type { Decision, Refusal, RequestRecord, RunRecord, Verdict } from './record.js';
+import type { Decision, FieldError, Refusal, RequestRecord, RunRecord, Verdict } from './record.js';
 import { advance, closeRequest, currentAttempt, spendAttempt } from './request.js';
 
 export interface Judgement {
@@ -139,4 +139,8 @@ export function judge(run: Pick<RunRecord, 'requests' | 'status'>, answer: ReadA
   if (!answer.decision && request.kind === 'confirmation') return unrecognised(request, answer, nowMs);
   const wrongContent = refusalOfContent(request, answer);
   return wrongContent ? { verdict: wrongContent } : count(request, answer, answer.decision as Decision, nowMs);
+}
+
+export function describeFields(fields: FieldError[]): string {
+  return fields.map(({ path, message }) => (path ? `${path}: ${message}` : message)).join('; ');
 }

@@ -1,0 +1,77 @@
+import { ApplicationFailure } from '@temporalio/common';
+import { afterReview } from '../workflows/core/attempts.js';
+import { type Call, type Calls, FAILURES, type Reply } from '../workflows/core/calls.js';
+import type { Json } from '../workflows/core/json.js';
+import type { Preparation } from '../workflows/core/start.js';
+import { act, lookUp, recheck } from './action.js';
+import { factFrom } from './attempt.js';
+import type { Job } from './define/job.js';
+import { parseData } from './define/parse.js';
+import { notify } from './notify.js';
+import { planRound } from './planning.js';
+import type { Registry } from './registry.js';
+import { checkDraft, inputOf } from './review.js';
+import { messageOf } from './secrets.js';
+import type { Strategy } from './strategy.js';
+import { chooseAgent, firstChoice, runAgent } from './tasks.js';
+
+export type Activities = { [Name in keyof Calls]: (call: Call<Name>) => Promise<Reply<Name>> };
+
+function prepare(job: Job, input: Json): Preparation {
+  try {
+    return job.prepare(input as never);
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+function describeJob(job: Job, { input, whole }: Call<'countersignDescribeJob'>): Reply<'countersignDescribeJob'> {
+  const prepared = input === undefined && !whole ? undefined : prepare(job, input as Json);
+  if (prepared && 'error' in prepared) throw ApplicationFailure.nonRetryable(prepared.error, FAILURES.input);
+  if (!whole || job.action) return job.spec;
+  throw ApplicationFailure.nonRetryable(
+    `"${job.name}" has no confirm and action, so only planExecuteReview can run it.`,
+    FAILURES.input,
+  );
+}
+
+async function checkEdit(
+  job: Job,
+  { edit, ...call }: Call<'countersignCheckEdit'>,
+): Promise<Reply<'countersignCheckEdit'>> {
+  const parsed = parseData(job.steps.draft.output, edit);
+  if ('fields' in parsed) return parsed;
+  const fact = factFrom(job.steps.draft, parsed.value, inputOf(job, call.input));
+  return { fact, ...(await checkDraft(job, { ...call, facts: { ...call.facts, [call.draft]: parsed.value } })) };
+}
+
+/** Everything that Countersign's workflows call. All of users' code runs in here. */
+export function createActivities(registry: Registry, strategy: Strategy): Activities {
+  return {
+    countersignPrepare: async ({ job, inputs }) => inputs.map((input) => prepare(registry.job(job), input)),
+    countersignDescribeJob: async (call) => describeJob(registry.job(call.job), call),
+    async countersignDescribeTask(address) {
+      const task = registry.task(address);
+      const keys = Object.fromEntries(Object.entries(task.needs).map(([key, { name }]) => [key, name]));
+      return { spec: task.spec, choice: firstChoice(strategy, task), keys };
+    },
+    countersignPlan: async (call) => planRound(strategy, registry.job(call.job), call),
+    countersignChoose: async (call) => chooseAgent(strategy, registry.task(call), call) ?? null,
+    countersignTask: async (call) => runAgent(strategy, registry.task(call), call),
+    async countersignCheck({ successes, reviewerNext, ...call }) {
+      const checked = await checkDraft(registry.job(call.job), call);
+      const final = checked.problems.length > 0 || !reviewerNext;
+      for (const outcome of final ? afterReview(successes, checked.problems) : []) strategy.report(outcome);
+      return checked;
+    },
+    countersignCheckEdit: async (call) => checkEdit(registry.job(call.job), call),
+    countersignRecheck: async (call) => recheck(registry.job(call.job), call),
+    async countersignReport({ outcomes }) {
+      for (const outcome of outcomes) strategy.report(outcome);
+      return null;
+    },
+    countersignNotify: async (call) => notify(registry.job(call.notice.job), call),
+    countersignAct: async (call) => act(registry.job(call.job), call),
+    countersignLookup: async (call) => lookUp(registry.job(call.job), call),
+  };
+}

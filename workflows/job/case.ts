@@ -1,0 +1,35 @@
+import type { Decision } from '../core/record.js';
+import { askAboutDraft } from './revisions.js';
+import type { Phase, Run } from './run.js';
+
+/** Waits for a person's judgement on a run that cannot go on by itself. */
+export function handleCase(run: Run): Promise<Phase> {
+  const {
+    problems,
+    ruling,
+    spec: { cases, terms },
+  } = run;
+  const codes = problems.map(({ code }) => code);
+  const overridable = ruling !== undefined && codes.every((code) => cases.overridable.includes(code));
+  const allowed: Decision[] = [
+    'reject',
+    'comment',
+    'edit',
+    'send_back',
+    'retry',
+    ...(overridable ? ['override' as const] : []),
+  ];
+  const question = problems.map(({ message }) => message).join(' ');
+  const { approvers, deadlineMs } = cases;
+  const timeoutMs = Math.ceil(deadlineMs / terms.maxAttempts);
+
+  return askAboutDraft(
+    run,
+    { subject: { kind: 'case', question, allowed }, terms: { ...terms, approvers, quorum: 1, timeoutMs, deadlineMs } },
+    ({ decidedBy, note }) => {
+      run.overridden.push(...codes);
+      run.reason = `${decidedBy?.join(', ')} overrode ${run.overridden.join(', ')}: ${note}`;
+      return 'confirm';
+    },
+  );
+}

@@ -1,0 +1,52 @@
+import { costOf } from '../core/attempts.js';
+import type { Problem, Round } from '../core/record.js';
+import { askReviewer } from '../model-review.js';
+import { publish } from '../publish.js';
+import { askAboutDraft } from './revisions.js';
+import { budgetLeft, type Phase, type Run } from './run.js';
+
+/** The reviewer has not seen a draft that was edited, or overridden, or whose facts changed. */
+async function unjudgedProblems(run: Run, round: Round): Promise<Problem[]> {
+  const {
+    spec: { review },
+    input,
+    facts,
+    desk,
+  } = run;
+  const judged = (criterion: string): boolean => round.passed.includes(criterion) || run.overridden.includes(criterion);
+  if (!review.reviewer || review.criteria.every(judged)) return [];
+  publish(desk);
+  const order = { input, facts, label: `round ${round.round}`, budgetLeft: budgetLeft(run) };
+  const { task, passed, problems } = await askReviewer(review, review.reviewer, order);
+  round.tasks.push(task);
+  round.passed = [...round.passed, ...passed];
+  round.problems = [...round.problems, ...problems];
+  desk.record.cost += costOf(task.attempts);
+  return problems;
+}
+
+export async function confirmDraft(run: Run): Promise<Phase> {
+  const round = run.desk.record.rounds.at(-1) as Round;
+  const { ruling = { fault: 'The policy was not evaluated.' } } = run;
+  if ('fault' in ruling) {
+    run.problems = [{ code: 'policy_failed', message: ruling.fault, unfixable: true }];
+    round.problems = [...round.problems, ...run.problems];
+    return 'case';
+  }
+  run.problems = await unjudgedProblems(run, round);
+  if (run.problems.length > 0) return 'case';
+  const { question, auto, approvers, quorum } = ruling;
+  if (auto && !run.personRequired) return 'recheck';
+
+  return askAboutDraft(
+    run,
+    {
+      subject: { kind: 'confirmation', question, allowed: ['approve', 'reject', 'comment', 'edit', 'send_back'] },
+      terms: { ...run.spec.terms, approvers, quorum },
+    },
+    ({ votes }) => {
+      run.approvedBy = votes;
+      return 'recheck';
+    },
+  );
+}

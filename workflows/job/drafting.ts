@@ -1,0 +1,48 @@
+import { callLocal, problemOf } from '../calls.js';
+import { markStale, sourceNames } from '../core/facts.js';
+import { publish } from '../publish.js';
+import { type ReviewStart, startReview } from '../review.js';
+import { adopt, budgetLeft, nextRound, type Phase, type Run } from './run.js';
+
+/** A run keeps its steps until they no longer exist and a person asks for another try. Its limits never change. */
+async function followChangedJob(run: Run): Promise<void> {
+  const { job, maxRounds, concurrency, budget } = run.spec.review;
+  const today = await callLocal('countersignDescribeJob', { job }, { summary: `${job}: read today's steps` });
+  run.spec = {
+    ...run.spec,
+    draftSchema: today.draftSchema,
+    review: { ...today.review, maxRounds, concurrency, budget },
+  };
+  run.desk.record.draftSchema = today.draftSchema;
+  run.facts = {};
+}
+
+/** People take days, so a later review reads every source again, and reuses only what rests on unchanged ones. */
+function continuation({
+  desk: { record },
+  spec: { review },
+  facts,
+  problems,
+  notes,
+  edits,
+}: Run): Partial<ReviewStart> {
+  const again = [...sourceNames(review.steps), review.draft, ...problems.flatMap(({ step }) => step ?? [])];
+  return {
+    firstRound: record.rounds.length + 1,
+    facts: markStale(facts, again),
+    feedback: { problems, notes, edits, previousDraft: record.draft },
+  };
+}
+
+export async function draft(run: Run): Promise<Phase> {
+  publish(run.desk);
+  try {
+    if (run.problems.some(({ code }) => code === 'job_changed')) await followChangedJob(run);
+    const spec = { ...run.spec.review, maxRounds: run.roundsGranted, budget: budgetLeft(run) };
+    const start = { spec, input: run.input, ...(run.desk.record.rounds.length > 0 && continuation(run)) };
+    const { rounds, facts, ruling } = await startReview(start, run.desk.record.rounds.length + 1);
+    return adopt(run, rounds, facts, ruling);
+  } catch (error) {
+    return adopt(run, [nextRound(run, 'agents', { problems: [problemOf(error, 'review_failed')] })], run.facts);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Checked } from './core/calls.js';
+import { type Facts, valuesOf } from './core/facts.js';
+import { type Json, shorten } from './core/json.js';
+import type { TaskRecord } from './core/record.js';
+import type { ReviewSpec, TaskSpec } from './core/spec.js';
+import { attemptTask } from './task-run.js';
+
+interface Verdicts {
+  verdicts: { criterion: string; passed: boolean; reason: string }[];
+}
+
+/** Asks the job's reviewer about its criteria. It can add problems to those of the checks, and never remove one. */
+export async function askReviewer(
+  spec: ReviewSpec,
+  reviewer: TaskSpec,
+  { facts, ...order }: { input: Json; facts: Facts; label: string; budgetLeft?: number },
+): Promise<Omit<Checked, 'ruling'> & { task: TaskRecord }> {
+  const run = await attemptTask(reviewer, {
+    ...order,
+    job: spec.job,
+    needs: valuesOf(facts),
+    faulted: [],
+    reviewed: false,
+  });
+  if ('problem' in run) return { task: run.record, passed: [], problems: [run.problem] };
+  const { verdicts } = run.fact.value as unknown as Verdicts;
+  const saidOf = (name: string): Verdicts['verdicts'][number] | undefined =>
+    verdicts.find(({ criterion }) => criterion === name);
+  return {
+    task: run.record,
+    passed: spec.criteria.filter((name) => saidOf(name)?.passed),
+    problems: spec.criteria
+      .filter((name) => !saidOf(name)?.passed)
+      .map((code) => ({ code, message: shorten(saidOf(code)?.reason ?? 'Not judged.', 500), step: spec.draft })),
+  };
+}
