@@ -1,8 +1,9 @@
 import { asSchema, type CallSettings, generateText, jsonSchema, type LanguageModel, Output } from 'ai';
 import { z } from 'zod';
 import { CountersignError } from '../../workflows/core/error.js';
-import type { Agent, AgentContext } from '../define/agent.js';
+import type { AgentContext } from '../define/agent.js';
 import { TaskError } from '../define/errors.js';
+import type { AnyTaskAgent } from './any-task-agent.js';
 import { explainModelError, unfinished } from './llm-errors.js';
 import { describeWork, systemMessage, withFeedback } from './llm-prompt.js';
 
@@ -43,7 +44,7 @@ async function formatOf(output: z.ZodType): Promise<{ schema: JsonSchema; wrappe
 }
 
 /** A language model as an agent, a planner or a reviewer. It gets no tools: all it can do is answer. */
-export function llm<Input, Needs>(options: LlmOptions<Input, Needs>): Agent<Input, Needs, never> {
+export function llm<Input, Needs>(options: LlmOptions<Input, Needs>): AnyTaskAgent<Input, Needs> {
   const [issue] = OptionsSchema.safeParse(options).error?.issues ?? [];
   if (issue) throw new CountersignError('invalid_definition', ['llm()', ...issue.path, issue.message].join(': '));
   const { instructions, prompt = describeWork, price, ...settings } = options;

@@ -73,8 +73,10 @@ function settingsOf(address: McpAddress): Labelled[] {
 const formsOf = (value: string): (string | undefined)[] => [
   value,
   JSON.stringify(value).slice(1, -1),
-  /^(?:\S+:? )+(\S+)$/.exec(value)?.[1],
+  /\b(?:bearer|basic|token) (\S+)$/i.exec(value)?.[1],
+  /^[\w-]+: *(\S+)$/.exec(value)?.[1],
   /=(.+)$/.exec(value)?.[1],
+  ...Array.from(value.matchAll(/=([^&;\s]+)/g), (match) => match[1]),
   /:\/\/[^/:@]*:([^@]+)@/.exec(value)?.[1],
 ];
 

@@ -36,7 +36,7 @@ export async function callApproved(
   });
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) throw new ActionRefused(`The MCP server has no tool named ${call.name}.`);
-  const fault = await argumentFault(tool, call.arguments);
+  const fault = argumentFault(tool, call.arguments);
   if (fault) throw new ActionRefused(fault);
   return callTool(connection, call, context, withoutOutputSchema(tool)).catch((error: unknown) => {
     throw error instanceof McpFault && !error.delivered ? new ActionRefused(error.message) : error;

@@ -1,4 +1,4 @@
-import { type CallToolResult, type Client, fromJsonSchema, type Tool } from '@modelcontextprotocol/client';
+import type { CallToolResult, Client, JsonSchemaType, Tool } from '@modelcontextprotocol/client';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
 import type { z } from 'zod';
 import { isObject } from '../../workflows/core/json.js';
@@ -16,18 +16,12 @@ export async function listTools(client: Client): Promise<Tool[]> {
 export const withoutOutputSchema = (tool: Tool): Tool => ({ ...tool, outputSchema: undefined });
 
 /** Why the tool's own schema refuses these arguments, if it does. */
-export async function argumentFault(
-  tool: Pick<Tool, 'name' | 'inputSchema'>,
-  values: unknown,
-): Promise<string | undefined> {
+export function argumentFault(tool: Tool, values: unknown): string | undefined {
   try {
     // A shared validator would keep every schema for ever, and mistake two with the same `$id` for one.
-    const schema = fromJsonSchema(
-      tool.inputSchema as Parameters<typeof fromJsonSchema>[0],
-      new AjvJsonSchemaValidator(),
-    );
-    const { issues } = await schema['~standard'].validate(values);
-    return issues && `The arguments do not fit ${tool.name}: ${issues.map(({ message }) => message).join('; ')}`;
+    const validate = new AjvJsonSchemaValidator().getValidator(tool.inputSchema as JsonSchemaType);
+    const { valid, errorMessage } = validate(values);
+    return valid ? undefined : `The arguments do not fit ${tool.name}: ${errorMessage}`;
   } catch (error) {
     return `The arguments cannot be checked, because the schema of ${tool.name} is broken: ${(error as Error).message}`;
   }

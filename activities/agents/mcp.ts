@@ -1,6 +1,7 @@
 import { type CallToolResult, INVALID_PARAMS, METHOD_NOT_FOUND, ProtocolError } from '@modelcontextprotocol/client';
-import type { Action, ActionContext, Agent, AgentContext } from '../define/agent.js';
+import type { ActionContext, AgentContext } from '../define/agent.js';
 import { TaskError } from '../define/errors.js';
+import type { AnyTaskAgent } from './any-task-agent.js';
 import type { McpAddress } from './mcp-address.js';
 import { callApproved, callTool } from './mcp-call.js';
 import { McpConnection, McpFault } from './mcp-connection.js';
@@ -22,9 +23,9 @@ export interface McpActionOptions<Draft> {
 
 export interface McpServer {
   /** A tool as a task's agent or a source's `read`. Its output is checked against the task's schema when it runs. */
-  tool<Input, Needs>(name: string, options?: McpToolOptions<Input, Needs>): Agent<Input, Needs, never>;
+  tool<Input, Needs>(name: string, options?: McpToolOptions<Input, Needs>): AnyTaskAgent<Input, Needs>;
   /** A tool as a job's `action.run`. */
-  action<Draft>(name: string, options?: McpActionOptions<Draft>): Action<Draft>;
+  action<Draft>(name: string, options?: McpActionOptions<Draft>): (context: ActionContext<Draft>) => Promise<unknown>;
   /** The worker calls this as it stops. */
   close(): Promise<void>;
 }
@@ -52,7 +53,7 @@ export function mcp(address: McpAddress): McpServer {
   }
 
   return {
-    tool<Input, Needs>(name: string, options: McpToolOptions<Input, Needs> = {}): Agent<Input, Needs, never> {
+    tool<Input, Needs>(name: string, options: McpToolOptions<Input, Needs> = {}): AnyTaskAgent<Input, Needs> {
       const agent = async (input: Input, context: Needs & AgentContext): Promise<never> => {
         const values = options.arguments?.(input, context) ?? (input as Record<string, unknown>);
         const result = await succeeded(name, callTool(connection, { name, arguments: values }, context));
@@ -62,7 +63,10 @@ export function mcp(address: McpAddress): McpServer {
       return Object.assign(agent, { close });
     },
 
-    action<Draft>(name: string, options: McpActionOptions<Draft> = {}): Action<Draft> {
+    action<Draft>(
+      name: string,
+      options: McpActionOptions<Draft> = {},
+    ): (context: ActionContext<Draft>) => Promise<unknown> {
       const action = async (context: ActionContext<Draft>): Promise<unknown> => {
         const values = options.arguments?.(context) ?? (context.draft as Record<string, unknown>);
         // A tool that reports an error may have done half of its work, so that is no refusal.
