@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import type { CountersignError } from '../../workflows/core/error.js';
+import { CountersignError, type ErrorCode } from '../../workflows/core/error.js';
 import { EXIT, EXIT_BY_ERROR } from './exit-codes.js';
 import { plain, plainJson, print, tell } from './terminal.js';
 
@@ -8,6 +8,10 @@ export interface Fault {
   message: string;
   exitCode: number;
 }
+
+export const badOption = (message: string): CountersignError => new CountersignError('invalid_option', message);
+
+export const isFault = (error: unknown, code: ErrorCode): boolean => faultOf(error).code === code;
 
 export function faultOf(error: unknown): Fault {
   if (error instanceof CommanderError) {

@@ -33,6 +33,17 @@ async function* textOf(source: string): AsyncGenerator<string> {
   }
 }
 
+/** V8 counts characters from the start, and quotes the text with its line ends. An editor shows lines and columns. */
+function syntaxFault(message: string, text: string): string {
+  return message
+    .replace(/ is not valid JSON$/, '')
+    .replace(/(?: in JSON)? at position (\d+)(?: \(line .*)?$/, (_all, position: string) => {
+      const lines = text.slice(0, Number(position)).split('\n');
+      return ` at ${text.includes('\n') ? `line ${lines.length}, ` : ''}column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    })
+    .replace(/\s+/g, ' ');
+}
+
 export function parseJson(text: string): Parsed {
   if (text.length > MAX_CHARACTERS) return { error: TOO_LONG };
   let rounded: string | undefined;
@@ -46,7 +57,7 @@ export function parseJson(text: string): Parsed {
     return { error: `not exact: the number in "${rounded}" is too large. Put it in quotes` };
   } catch (error) {
     if (error instanceof RangeError) return { error: `nested too deeply: the limit is ${LIMITS.nesting} levels` };
-    return { error: `not valid JSON: ${(error as Error).message}` };
+    return { error: `not valid JSON: ${syntaxFault((error as Error).message, text)}` };
   }
 }
 
