@@ -134,6 +134,8 @@ export interface Countersign {
   stats(job?: string): Promise<JobStats[]>;
   /** Pins, disables or resets an agent. Workers follow within seconds. It needs a worker. */
   steer(options: SteerOptions): Promise<Steered>;
+  /** The export, in pieces of text that make a file. Finished runs need no worker. */
+  audit(options?: AuditOptions): AsyncIterable<string>;
   /** The Temporal client underneath. */
   readonly temporal: Client;
   close(): Promise<void>;

@@ -4,7 +4,7 @@ import type { Change } from './changes.js';
 import type { Fact } from './facts.js';
 import type { Json } from './json.js';
 import type { Choice, Failure, Outcome } from './outcome.js';
-import type { Attempt, FieldError, Notice, Problem } from './record.js';
+import type { ActionRecord, Attempt, FieldError, Notice, Problem } from './record.js';
 import type { JobSpec, Ruling, TaskSpec } from './spec.js';
 import type { Preparation } from './start.js';
 
@@ -112,7 +112,10 @@ export interface Calls {
   countersignRecheck(call: CheckCall & { key: string; draftSchema: Json }): Checked & { action?: ActionPlan };
   countersignReport(call: { outcomes: Outcome[] }): null;
   countersignNotify(call: { channel: string; notice: Notice }): { receipt?: Json };
-  countersignAct(call: ActionCall & { timeoutMs: number }): { result?: Json };
+  /** It names the people too, for the record of a run that is terminated. */
+  countersignAct(call: ActionCall & Pick<ActionRecord, 'approvedBy' | 'settlers'> & { timeoutMs: number }): {
+    result?: Json;
+  };
   countersignLookup(call: ActionCall): boolean;
 }
 

@@ -191,6 +191,8 @@ export interface ActionRecord {
   idempotencyKey: string;
   /** The people whose votes let it run. Empty where the job's policy needed nobody. */
   approvedBy: string[];
+  /** Who is asked if its outcome is unknown. */
+  settlers: string[];
   /** The reads that found the sources unchanged just before it. */
   recheck: TaskRecord[];
   startedAt: string;

@@ -2,7 +2,7 @@
 
 import { shorten } from './json.js';
 import { LIMITS } from './limits.js';
-import type { RequestAttempt, RequestRecord } from './record.js';
+import type { Decision, RequestAttempt, RequestRecord } from './record.js';
 import type { Terms } from './terms.js';
 
 export type Subject = Pick<
@@ -13,6 +13,8 @@ export type Subject = Pick<
 export const OUTCOME_QUESTION =
   'The action may or may not have happened. Check the system that it acts on: was it done?';
 
+export const OUTCOME_DECISIONS: Decision[] = ['done', 'not_done', 'comment'];
+
 export const iso = (ms: number): string => new Date(ms).toISOString();
 
 const msOf = (time: string | undefined): number => (time === undefined ? Infinity : Date.parse(time));
@@ -22,6 +24,12 @@ const ID_LETTERS = '23456789abcdefghjkmnpqrstuvwxyz';
 
 export function newRequestId(random: () => number): string {
   return Array.from({ length: 8 }, () => ID_LETTERS[Math.floor(random() * ID_LETTERS.length)]).join('');
+}
+
+/** The same id each time, from the random end of a UUID. */
+export function requestIdFrom(uuid: string): string {
+  const bytes = uuid.replaceAll('-', '').match(/../g) ?? [];
+  return newRequestId(() => Number.parseInt(bytes.pop() ?? '0', 16) / 256);
 }
 
 export const currentAttempt = (request: RequestRecord): RequestAttempt => request.attempts.at(-1) as RequestAttempt;

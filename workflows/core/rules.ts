@@ -25,6 +25,8 @@ const PAST_TENSE: Record<Decision, string> = {
 
 export const refused = (reason: Refusal, message: string): Verdict => ({ status: 'refused', reason, message });
 
+export const malformed = (fault: string): Verdict => refused('malformed', `The answer is malformed: ${fault}.`);
+
 /** Why this person's vote would not count, if it would not. */
 export function whyNot(
   request: Pick<RequestRecord, 'approvers' | 'barred' | 'votes'>,
@@ -126,7 +128,7 @@ function count(request: RequestRecord, { by, note }: ReadAnswer, decision: Decis
 }
 
 export function judge(run: Pick<RunRecord, 'requests' | 'status'>, answer: ReadAnswer, nowMs: number): Judgement {
-  if (answer.malformed) return { verdict: refused('malformed', `The answer is malformed: ${answer.malformed}.`) };
+  if (answer.malformed) return { verdict: malformed(answer.malformed) };
   const open = run.requests.find(({ id, status }) => id === answer.requestId && status === 'open');
   if (!open) return { verdict: lateVerdict(run, answer.requestId) };
 

@@ -33,4 +33,6 @@ export interface JobStart {
 export interface StartMemo {
   inputHash: string;
   requester?: string;
+  /** This workflow only settles the outcome of an earlier one with the same id. */
+  settles?: boolean;
 }

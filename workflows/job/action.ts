@@ -3,7 +3,7 @@ import { callRemote, causeOf, isFailureOf, TIMEOUT_SLACK_MS } from '../calls.js'
 import { type ActionCall, type ActionPlan, FAILURES, LOOKUP_TIMEOUT_MS } from '../core/calls.js';
 import type { Json } from '../core/json.js';
 import type { ActionRecord, TaskRecord } from '../core/record.js';
-import { iso, OUTCOME_QUESTION } from '../core/request.js';
+import { iso, OUTCOME_DECISIONS, OUTCOME_QUESTION } from '../core/request.js';
 import { openRequests, withdraw } from '../desk.js';
 import { publish } from '../publish.js';
 import { askPeople, end, type Phase, type Run } from './run.js';
@@ -52,10 +52,7 @@ function settleByLookup(run: Run, action: ActionRecord): Phase {
 
 /** Waits until a person or the lookup says what happened. The request is open before the first `await`. */
 export async function awaitOutcome(run: Run, action: ActionRecord, requestId?: string): Promise<Phase> {
-  const {
-    spec: { terms, cases },
-    desk,
-  } = run;
+  const { spec, desk } = run;
   action.outcome = 'unknown';
   desk.record.reason = `The action may or may not have happened: ${action.error}`;
   const lookups = new CancellationScope();
@@ -70,9 +67,9 @@ export async function awaitOutcome(run: Run, action: ActionRecord, requestId?: s
       kind: 'outcome',
       question: OUTCOME_QUESTION,
       reason: action.error,
-      allowed: ['done', 'not_done', 'comment'],
+      allowed: OUTCOME_DECISIONS,
     },
-    terms: { ...terms, approvers: cases.approvers, quorum: 1, deadlineMs: undefined },
+    terms: { ...spec.terms, approvers: action.settlers, quorum: 1, deadlineMs: undefined },
   });
   lookups.cancel();
   if (decision !== 'done' && decision !== 'not_done') return settleByLookup(run, action);
@@ -94,16 +91,24 @@ export async function act(
   const scope = CancellationScope.current();
   if (scope.consideredCancelled) await scope.cancelRequested;
   const { desk, approvedBy, spec } = run;
-  const action: ActionRecord = { outcome: 'started', idempotencyKey, approvedBy, recheck, startedAt: iso(Date.now()) };
+  const settlers = spec.cases.approvers;
+  const action: ActionRecord = {
+    outcome: 'started',
+    idempotencyKey,
+    approvedBy,
+    settlers,
+    recheck,
+    startedAt: iso(Date.now()),
+  };
   Object.assign(desk.record, { action, status: 'acting' });
   // Committed with the activity, so a run that is terminated from now on reads as `action_unknown`.
-  publish(desk, spec.cases.approvers);
+  publish(desk, settlers);
 
   return CancellationScope.nonCancellable(async () => {
     try {
       const { result } = await callRemote(
         'countersignAct',
-        { ...callOf(run, action), timeoutMs },
+        { ...callOf(run, action), approvedBy, settlers, timeoutMs },
         {
           summary: `${desk.record.job}: act`,
           startToCloseTimeout: timeoutMs + TIMEOUT_SLACK_MS,

@@ -93,7 +93,7 @@ function settleJob(
 async function awaitNotices(desk: Desk): Promise<void> {
   if (desk.noticesInFlight === 0) return;
   // A run that has acted stays listed as such, so that terminating it now cannot make it restartable.
-  publish(desk, desk.record.action && []);
+  publish(desk, desk.record.action?.settlers);
   await CancellationScope.nonCancellable(() =>
     condition(() => desk.noticesInFlight === 0, NOTICE_GRACE_MS, { summary: 'Wait for the last notices' }),
   );

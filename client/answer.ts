@@ -1,0 +1,85 @@
+/** Sends an answer as a signal, and reads its verdict back. */
+
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { QueryNotRegisteredError } from '@temporalio/client';
+import { readAnswer } from '../workflows/core/answer.js';
+import { CountersignError } from '../workflows/core/error.js';
+import { MEMO, QUERIES, SIGNALS } from '../workflows/core/names.js';
+import type { Answer, RunRecord, Verdict } from '../workflows/core/record.js';
+import { lateVerdict, malformed, refused } from '../workflows/core/rules.js';
+import type { StartMemo } from '../workflows/core/start.js';
+import { isUnanswered, unlessNotFound } from './faults.js';
+import { CLOSED, type Link } from './link.js';
+import { runOf } from './lists.js';
+import { readClosed } from './read.js';
+import { startJobWorkflow } from './start.js';
+import type { AnswerOptions } from './types.js';
+
+/** A run has no verdict on an edit until it has reviewed it. */
+const VERDICT_WAITS_MS = [0, 20, 100, 400, 1500, 3000, 5000];
+
+const QUEUED: Verdict = {
+  status: 'queued',
+  message: 'Queued: Temporal has stored the answer, and no worker has judged it yet.',
+};
+
+type Sent = Answer & { id: string };
+
+function verdictIn(record: RunRecord, { id, requestId }: Sent): Verdict {
+  const recorded = record.answers.find((answer) => answer.id === id)?.verdict;
+  // An answer that no worker saw before the run was terminated has had no effect, whatever a replay makes of it.
+  if (record.status === 'terminated') return refused('terminated', 'The run was terminated.');
+  return recorded ?? lateVerdict(record, requestId);
+}
+
+async function readVerdict(link: Link, runId: string, answer: Sent): Promise<Verdict> {
+  try {
+    for (const waitMs of VERDICT_WAITS_MS) {
+      if (waitMs > 0) await sleep(waitMs);
+      const verdict = await link.queryOpen<Verdict | null>(runId, QUERIES.verdict, answer.id);
+      if (verdict === CLOSED) return verdictIn(await readClosed(link, runId), answer);
+      if (verdict) return verdict;
+    }
+  } catch (error) {
+    if (error instanceof QueryNotRegisteredError) return refused('no_open_request', 'Nothing waits for an answer.');
+    // The answer is stored, so whatever keeps its verdict from us must not read as a failure to send it.
+    const unread = error instanceof CountersignError || isUnanswered(error);
+    if (!unread) return { ...QUEUED, message: `Queued: the answer is stored. ${(error as Error).message}` };
+  }
+  return QUEUED;
+}
+
+/** Gives a run that was terminated in mid-action a workflow again, which only asks about the outcome. */
+async function reopen(link: Link, record: RunRecord, requestId: string): Promise<void> {
+  const { runId, job, key = '', input = null, requester } = record;
+  const { memo } = await link.temporal.workflow.getHandle(runId).describe();
+  const requests = record.requests.filter(({ id }) => id !== requestId);
+  await startJobWorkflow(
+    link,
+    { job, key, input, requester, settle: { record: { ...record, requests }, requestId } },
+    { ...(memo?.[MEMO.start] as StartMemo), settles: true },
+    { workflowId: runId, workflowIdReusePolicy: 'ALLOW_DUPLICATE_FAILED_ONLY' },
+  );
+}
+
+export async function sendAnswer(link: Link, { runId: given, ...options }: AnswerOptions): Promise<Verdict> {
+  const read = readAnswer(options, Date.now());
+  if (read.malformed) return malformed(read.malformed);
+  const { requestId } = read;
+  const sentAt = new Date().toISOString();
+  const answer: Sent = { ...options, channel: options.channel ?? 'client', requestId, sentAt, id: randomUUID() };
+  const runId = given ?? (await runOf(link, requestId));
+  const signal = async (): Promise<true> => {
+    await link.temporal.workflow.getHandle(runId).signal(SIGNALS.answer, answer);
+    return true;
+  };
+
+  if (await signal().catch(unlessNotFound)) return readVerdict(link, runId, answer);
+  const record = await readClosed(link, runId);
+  if (!record.requests.some(({ id, status }) => id === requestId && status === 'open'))
+    return verdictIn(record, answer);
+  await reopen(link, record, requestId);
+  await signal().catch(unlessNotFound);
+  return readVerdict(link, runId, answer);
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CountersignError } from '../workflows/core/error.js';
+import { SIGNALS, WORKFLOWS } from '../workflows/core/names.js';
+import { personName } from '../workflows/core/options.js';
+import type { RunRecord } from '../workflows/core/record.js';
+import { unlessNotFound } from './faults.js';
+import type { Link } from './link.js';
+import { readRecord } from './read.js';
+import type { Cancellation } from './types.js';
+
+const WAITS_MS = [0, 50, 200, 750, 2000, 4000];
+
+function endingOf({ status, endedAt, action }: RunRecord): Cancellation | undefined {
+  if (status === 'cancelled') return { status, message: 'Cancelled. The action did not run.' };
+  if (action) return { status: 'too_late', message: `Too late: the action has started. The run is ${status}.` };
+  return endedAt ? { status: 'already_over', message: `The run is over already: ${status}.` } : undefined;
+}
+
+export async function cancelRun(link: Link, runId: string, by?: string): Promise<Cancellation> {
+  const sender = { by: by === undefined ? undefined : personName('by', by) };
+  const handle = link.temporal.workflow.getHandle(runId);
+  const { type, status } = await handle.describe();
+  if (status.name !== 'RUNNING') {
+    const record = await readRecord(link, runId);
+    const over = { status: 'already_over', message: `The run is over already: ${record.status}.` } as const;
+    return record.endedAt ? over : (endingOf(record) ?? over);
+  }
+  if (type === WORKFLOWS.job) await handle.signal(SIGNALS.cancel, sender).catch(unlessNotFound);
+  else {
+    // Reading it first keeps this from cancelling a workflow that has nothing to do with Countersign.
+    await readRecord(link, runId);
+    await handle.cancel();
+  }
+  try {
+    for (const waitMs of WAITS_MS) {
+      await sleep(waitMs);
+      const ending = endingOf(await readRecord(link, runId));
+      if (ending) return ending;
+    }
+  } catch (error) {
+    if (!(error instanceof CountersignError && error.code === 'no_worker')) throw error;
+  }
+  return { status: 'queued', message: 'Queued: the run is cancelled when a worker takes it up, unless it has acted.' };
+}

@@ -1,0 +1,90 @@
+import { Client, Connection } from '@temporalio/client';
+import { onlyKnown, refuse } from '../workflows/core/options.js';
+import type { JobHandle } from '../workflows/core/start.js';
+import { sendAnswer } from './answer.js';
+import { cancelRun } from './cancel.js';
+import { explained, unreachable } from './faults.js';
+import { awaitResult, watchRun } from './follow.js';
+import { Link } from './link.js';
+import { listPending, listRuns, runOf } from './lists.js';
+import { preparer } from './prepare.js';
+import { readRecord } from './read.js';
+import { readSettings } from './settings.js';
+import { checkStartOptions, startRun } from './start.js';
+import { readStats, steerAgent } from './stats.js';
+import type { ConnectOptions, Countersign, StartedRun, StartOptions } from './types.js';
+
+const CONNECT_TIMEOUT_MS = 3000;
+
+function explaining<Args extends unknown[], Result>(
+  call: (...args: Args) => Promise<Result>,
+): (...args: Args) => Promise<Result> {
+  return async (...args) => {
+    try {
+      return await call(...args);
+    } catch (error) {
+      throw explained(error);
+    }
+  };
+}
+
+function checkRunId(runId: string): string {
+  const fits = typeof runId === 'string' && runId.trim() !== '' && runId.length <= 255;
+  return fits ? runId.trim() : refuse("A run's id", 'text of 1 to 255 characters', runId);
+}
+
+/** The client on top of one of Temporal's. Runs of `localJobs` are handed straight to the worker on its connection. */
+export function clientOn(
+  temporal: Client,
+  { localJobs, close = async () => {} }: { localJobs?: JobHandle[]; close?(): Promise<void> } = {},
+): Countersign {
+  const link = new Link(temporal, localJobs);
+  const prepareByName = preparer(link);
+
+  async function start(job: JobHandle | string, input: unknown, options: StartOptions = {}): Promise<StartedRun> {
+    const checked = checkStartOptions(options);
+    const name = typeof job === 'string' ? job.trim() : job.name;
+    const handle = typeof job === 'string' ? link.localJobs.get(name) : job;
+    const prepared = handle ? handle.prepare(input as never) : await prepareByName(name, input);
+    const started = await startRun(link, name, prepared, checked);
+    return { ...started, result: explaining(() => awaitResult(link, started.runId, name)) };
+  }
+
+  const client: Countersign = {
+    start: explaining(start) as Countersign['start'],
+    get: explaining((runId) => readRecord(link, checkRunId(runId))),
+    async *watch(runId, { signal } = {}) {
+      try {
+        yield* watchRun(link, checkRunId(runId), signal);
+      } catch (error) {
+        throw explained(error);
+      }
+    },
+    pending: explaining((filter) => listPending(link, filter)),
+    runs: explaining((filter) => listRuns(link, filter)),
+    runOf: explaining((requestId) => runOf(link, requestId)),
+    answer: explaining((answer) => sendAnswer(link, answer)),
+    cancel: explaining((runId, { by } = {}) => cancelRun(link, checkRunId(runId), by)),
+    stats: explaining((job) => readStats(temporal, job)),
+    steer: explaining((options) => steerAgent(temporal, options)),
+    async *audit(options) {
+      yield* (await import('./audit.js')).audit(client, options);
+    },
+    temporal,
+    close,
+  };
+  return client;
+}
+
+/** Connects to Temporal. Its usual `TEMPORAL_…` variables and its configuration file apply. */
+export async function connect(options: ConnectOptions = {}): Promise<Countersign> {
+  onlyKnown('connect', options, ['address', 'namespace', 'connection', 'codec']);
+  const { connectionOptions, namespace, payloadCodecs } = await readSettings(options);
+  const connection =
+    options.connection ??
+    (await Connection.connect({ ...connectionOptions, connectTimeout: CONNECT_TIMEOUT_MS }).catch((cause: unknown) => {
+      throw unreachable(connectionOptions.address, cause);
+    }));
+  const temporal = new Client({ connection, namespace, dataConverter: { payloadCodecs } });
+  return clientOn(temporal, options.connection ? {} : { close: () => connection.close() });
+}

@@ -1,0 +1,59 @@
+/** Turns the SDK's errors into faults that name their cause. */
+
+import { isGrpcServiceError, NamespaceNotFoundError, ValueError, WorkflowNotFoundError } from '@temporalio/client';
+import { CountersignError } from '../workflows/core/error.js';
+
+const GRPC = { cancelled: 1, deadline: 4, denied: 7, busy: 8, noPoller: 9, unavailable: 14, unauthenticated: 16 };
+
+function grpcCauseOf(error: unknown): { code: number; details: string } | undefined {
+  if (isGrpcServiceError(error)) return error;
+  return error instanceof Error ? grpcCauseOf(error.cause) : undefined;
+}
+
+/** The server was reached, and no worker has replied in time. A native connection reports its deadline as cancelled. */
+export function isUnanswered(error: unknown): boolean {
+  return [GRPC.cancelled, GRPC.deadline, GRPC.busy, GRPC.noPoller].includes(grpcCauseOf(error)?.code ?? 0);
+}
+
+export function unreachable(address: string, cause: unknown): CountersignError {
+  const message =
+    `Temporal does not answer at ${address}. Start one with "countersign dev", or set TEMPORAL_ADDRESS. ` +
+    `(${(cause as Error).message.split('\n')[0]})`;
+  return new CountersignError('unreachable', message, { cause });
+}
+
+export function noWorker(taskQueue: string): CountersignError {
+  const job = /^countersign\/(.*)/.exec(taskQueue)?.[1];
+  const advice = 'Check the name, or start one with "countersign dev FILE" or "countersign worker FILE".';
+  const message = job ? `No worker serves the job "${job}". ${advice}` : `No worker serves the queue "${taskQueue}".`;
+  return new CountersignError('no_worker', message);
+}
+
+export function explained(cause: unknown): unknown {
+  const fault = (code: CountersignError['code'], message: string): Error =>
+    new CountersignError(code, message, { cause });
+  if (cause instanceof CountersignError) return cause;
+  if (cause instanceof WorkflowNotFoundError) return fault('not_found', `There is no run "${cause.workflowId}".`);
+  if (cause instanceof NamespaceNotFoundError) {
+    return fault('not_set_up', `Temporal has no namespace "${cause.namespace}". Check TEMPORAL_NAMESPACE.`);
+  }
+  if (cause instanceof ValueError && cause.message.startsWith('Unknown encoding')) {
+    return fault('not_set_up', 'The data was written with a payload codec. Name it in COUNTERSIGN_CODEC.');
+  }
+  const { code, details = '' } = grpcCauseOf(cause) ?? {};
+  if (code === GRPC.unavailable) return fault('unreachable', `Temporal stopped answering. (${details})`);
+  if (code === GRPC.denied || code === GRPC.unauthenticated) {
+    return fault('unreachable', `Temporal refused access. Check TEMPORAL_API_KEY or the certificates. (${details})`);
+  }
+  if (lacksAttributes(cause)) {
+    return fault('not_set_up', `The namespace lacks Countersign's search attributes. A worker adds them as it starts.`);
+  }
+  return cause;
+}
+
+export const lacksAttributes = (error: unknown): boolean =>
+  /search attribute.*Countersign[A-Z]|Countersign[A-Z].*search attribute/i.test(grpcCauseOf(error)?.details ?? '');
+
+export function unlessNotFound(error: unknown): undefined {
+  if (!(error instanceof WorkflowNotFoundError)) throw error;
+}

@@ -1,0 +1,57 @@
+/** Waits on a run, and says so when nothing can move it. */
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { taskQueueOf } from '../workflows/core/names.js';
+import type { RunRecord } from '../workflows/core/record.js';
+import { noWorker } from './faults.js';
+import type { Link } from './link.js';
+import { readClosed, readRecord } from './read.js';
+
+const POLL_MS = { first: 50, longest: 1000 };
+const WORKER_CHECK_MS = 5000;
+/** A deploy may leave a job without workers for a while. */
+const WORKER_PATIENCE_MS = 60_000;
+
+export async function* watchRun(link: Link, runId: string, signal?: AbortSignal): AsyncGenerator<RunRecord> {
+  let shown = '';
+  for (let waitMs = POLL_MS.first; !signal?.aborted; waitMs = Math.min(waitMs * 1.5, POLL_MS.longest)) {
+    const record = await readRecord(link, runId);
+    const text = JSON.stringify(record);
+    if (text !== shown) {
+      [shown, waitMs] = [text, POLL_MS.first];
+      yield record;
+    }
+    if (record.endedAt) return;
+    await sleep(waitMs, undefined, { signal }).catch(() => {});
+  }
+}
+
+async function failWithoutWorker(link: Link, taskQueue: string, signal: AbortSignal): Promise<never> {
+  for (let giveUpAt = 0; ; ) {
+    await sleep(WORKER_CHECK_MS, undefined, { signal, ref: false });
+    if (await link.isServed(taskQueue)) giveUpAt = Date.now() + WORKER_PATIENCE_MS;
+    else if (Date.now() > giveUpAt) throw noWorker(taskQueue);
+  }
+}
+
+async function closedWhileServed(link: Link, runId: string, job: string): Promise<RunRecord> {
+  if (link.localJobs.has(job)) return readClosed(link, runId);
+  const over = new AbortController();
+  try {
+    return await Promise.race([
+      link.temporal.withAbortSignal(over.signal, () => readClosed(link, runId)),
+      failWithoutWorker(link, taskQueueOf(job), over.signal),
+    ]);
+  } finally {
+    over.abort();
+  }
+}
+
+export async function awaitResult(link: Link, runId: string, job: string): Promise<RunRecord> {
+  for (;;) {
+    const record = await closedWhileServed(link, runId, job);
+    if (record.endedAt) return record;
+    // It was terminated in mid-action, and is over only once a person has settled that.
+    await sleep(WORKER_CHECK_MS);
+  }
+}

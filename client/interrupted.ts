@@ -1,0 +1,59 @@
+/** Runs that Temporal closed without a result: terminated, timed out or failed. All of this needs no worker. */
+
+import type { WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
+import type { Payload } from '@temporalio/common';
+import { decodeFromPayloadsAtIndex } from '@temporalio/common/internal/internal-non-workflow';
+import type { Call } from '../workflows/core/calls.js';
+import { type Interruption, interruptedRecord } from '../workflows/core/interruption.js';
+import { newRecord } from '../workflows/core/ledger.js';
+import { MEMO } from '../workflows/core/names.js';
+import type { RequestSummary, RunRecord } from '../workflows/core/record.js';
+import { requestIdFrom } from '../workflows/core/request.js';
+import type { JobStart } from '../workflows/core/start.js';
+import type { Link } from './link.js';
+
+export const INTERRUPTED_STATUSES = ['Terminated', 'TimedOut', 'Failed', 'Canceled'];
+export const MID_ACTION_STATES = ['acting', 'outcome'];
+
+export const openRequestsOf = ({ memo }: Pick<WorkflowExecutionInfo, 'memo'>): RequestSummary[] =>
+  (memo?.[MEMO.open] as RequestSummary[] | undefined) ?? [];
+
+/**
+ * The record, from the history's own events.
+ *
+ * @param replayed What a worker made of the history, which also has the rounds and the answers.
+ */
+export async function readInterrupted(
+  link: Link,
+  run: WorkflowExecutionDescription,
+  replayed?: RunRecord,
+): Promise<RunRecord> {
+  const { workflowId: runId, runId: executionId, startTime, closeTime = startTime } = run;
+  const { workflow, options } = link.temporal;
+  const events = (await workflow.getHandle(runId, executionId).fetchHistory()).events ?? [];
+  const decode = <Value>(payloads?: Payload[] | null): Promise<Value> =>
+    decodeFromPayloadsAtIndex(options.loadedDataConverter, 0, payloads);
+
+  const { settle, ...start } = await decode<JobStart>(
+    events[0]?.workflowExecutionStartedEventAttributes?.input?.payloads,
+  );
+  const act = events
+    .map((event) => event.activityTaskScheduledEventAttributes)
+    .find((activity) => activity?.activityType?.name === 'countersignAct');
+  const last = events.at(-1);
+  const asked = openRequestsOf(run).find(({ kind }) => kind === 'outcome');
+  const interruption: Interruption = {
+    status: run.status.name === 'TERMINATED' ? 'terminated' : 'failed',
+    cause:
+      last?.workflowExecutionTerminatedEventAttributes?.reason ??
+      last?.workflowExecutionFailedEventAttributes?.failure?.message ??
+      run.status.name.toLowerCase().replace('_', ' '),
+    atMs: closeTime.getTime(),
+    requestId: asked?.id ?? requestIdFrom(executionId),
+    acted: act ? await decode<Call<'countersignAct'>>(act.input?.payloads) : undefined,
+    settling: settle !== undefined,
+    whole: replayed !== undefined,
+  };
+  const known = replayed ?? settle?.record ?? newRecord({ ...start, runId, startedAt: startTime.toISOString() });
+  return interruptedRecord(known, interruption);
+}

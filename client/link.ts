@@ -1,0 +1,81 @@
+/** What the parts of the client share: Temporal, and what is known of its workers. */
+
+import { type Client, QueryRejectedError, WorkflowClient } from '@temporalio/client';
+import { tsToDate } from '@temporalio/common';
+import { LRUCache } from 'lru-cache';
+import { taskQueueOf } from '../workflows/core/names.js';
+import type { JobHandle } from '../workflows/core/start.js';
+import { isUnanswered, noWorker } from './faults.js';
+
+/** A poll lasts a minute, so a worker that has not begun one for longer than this is gone. */
+const POLLER_SILENCE_MS = 75_000;
+const FIRST_QUERY_MS = 2000;
+/** Enough for a busy worker to replay a long history, or for a dead worker's sticky queue to be given up. */
+const SECOND_QUERY_MS = 8000;
+
+export const CLOSED = Symbol('closed');
+
+export class Link {
+  readonly temporal: Client;
+  /** The jobs of the worker that shares this connection. */
+  readonly localJobs: Map<string, JobHandle>;
+  readonly #openOnly: WorkflowClient;
+  readonly #served = new LRUCache<string, boolean>({
+    max: 1000,
+    fetchMethod: async (taskQueue, _stale, { options }) => {
+      const served = await this.#hasPollers(taskQueue);
+      options.ttl = served ? 5000 : 100;
+      return served;
+    },
+    ttl: 5000,
+  });
+
+  constructor(temporal: Client, localJobs: JobHandle[] = []) {
+    this.temporal = temporal;
+    this.localJobs = new Map(localJobs.map((job) => [job.name, job]));
+    const { namespace, loadedDataConverter: dataConverter } = temporal.options;
+    const { connection } = temporal;
+    this.#openOnly = new WorkflowClient({ connection, namespace, dataConverter, queryRejectCondition: 'NOT_OPEN' });
+  }
+
+  async isServed(taskQueue: string): Promise<boolean> {
+    if ([...this.localJobs.keys()].some((job) => taskQueueOf(job) === taskQueue)) return true;
+    return (await this.#served.fetch(taskQueue)) ?? false;
+  }
+
+  /** Waits for a query's reply, and throws `no_worker` if none comes. */
+  async patiently<Reply>(runId: string, query: () => Promise<Reply>): Promise<Reply> {
+    let taskQueue = '';
+    for (const waitMs of [FIRST_QUERY_MS, SECOND_QUERY_MS]) {
+      try {
+        return await this.temporal.withDeadline(Date.now() + waitMs, query);
+      } catch (error) {
+        if (!isUnanswered(error)) throw error;
+      }
+      taskQueue ||= (await this.temporal.workflow.getHandle(runId).describe()).taskQueue;
+      if (!(await this.isServed(taskQueue))) break;
+    }
+    throw noWorker(taskQueue);
+  }
+
+  /** The server turns away a query to a closed run, so that needs no worker. */
+  async queryOpen<Reply>(runId: string, name: string, ...args: unknown[]): Promise<Reply | typeof CLOSED> {
+    try {
+      return await this.patiently(runId, () => this.#openOnly.getHandle(runId).query<Reply, unknown[]>(name, ...args));
+    } catch (error) {
+      if (error instanceof QueryRejectedError) return CLOSED;
+      throw error;
+    }
+  }
+
+  async #hasPollers(name: string): Promise<boolean> {
+    const { workflowService, options } = this.temporal;
+    const request = { namespace: options.namespace, taskQueue: { name }, taskQueueType: 1 };
+    const described = await workflowService.describeTaskQueue(request).catch(() => undefined);
+    // Where the server does not say, as the time-skipping one does not, time-outs decide.
+    if (!described) return true;
+    return described.pollers.some(
+      ({ lastAccessTime }) => lastAccessTime && Date.now() - tsToDate(lastAccessTime).getTime() < POLLER_SILENCE_MS,
+    );
+  }
+}

@@ -1,0 +1,112 @@
+/** Lists of runs and of open requests, from search attributes and memos. */
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { WorkflowExecutionInfo } from '@temporalio/client';
+import { LRUCache } from 'lru-cache';
+import { CountersignError } from '../workflows/core/error.js';
+import { answererToken, readerToken, summarise } from '../workflows/core/listing.js';
+import { ATTRIBUTES, MEMO } from '../workflows/core/names.js';
+import { quoted, refuse } from '../workflows/core/options.js';
+import { isAmong, normalise, type Person, rolesOf } from '../workflows/core/people.js';
+import type { RequestKind, RequestSummary } from '../workflows/core/record.js';
+import type { StartMemo } from '../workflows/core/start.js';
+import { INTERRUPTED_STATUSES, MID_ACTION_STATES, openRequestsOf, readInterrupted } from './interrupted.js';
+import type { Link } from './link.js';
+import { among, literal, search } from './search.js';
+import type { Page, PendingFilter, PendingRequest, RunFilter, RunSummary } from './types.js';
+
+const { job: JOB, state: STATE, people: PEOPLE, requests: REQUESTS } = ATTRIBUTES;
+const KINDS: RequestKind[] = ['confirmation', 'case', 'outcome'];
+const RUNNING = `ExecutionStatus = 'Running'`;
+const INTERRUPTED_IN_ACTION = `${among(STATE.name, MID_ACTION_STATES)} AND ${among('ExecutionStatus', INTERRUPTED_STATUSES)}`;
+/** The index is written a moment after the run. */
+const LOOKUP_WAITS_MS = [0, 100, 400, 1000];
+
+/** A closed workflow stays in the index as it was, even after another has taken its run up. */
+const reopened = new LRUCache<string, true>({ max: 10_000 });
+
+const jobOf = ({ searchAttributes, type }: WorkflowExecutionInfo): string =>
+  String(searchAttributes[JOB.name]?.[0] ?? type);
+
+const startMemoOf = ({ memo }: WorkflowExecutionInfo): StartMemo | undefined => memo?.[MEMO.start] as StartMemo;
+
+const ofJob = (job?: string): string | undefined => job && `${JOB.name} = ${literal(job.trim())}`;
+
+const ofPerson = (person: Person | undefined, tokenOf: (role: string) => string): string | undefined =>
+  person && among(PEOPLE.name, rolesOf(person).map(tokenOf));
+
+async function unsettledOf(link: Link, run: WorkflowExecutionInfo): Promise<RequestSummary[]> {
+  if (reopened.has(run.runId)) return [];
+  const latest = await link.temporal.workflow.getHandle(run.workflowId).describe();
+  if (latest.runId !== run.runId) {
+    reopened.set(run.runId, true);
+    return [];
+  }
+  const { requests, requester } = await readInterrupted(link, latest);
+  return requests.filter(({ status }) => status === 'open').map((request) => summarise(request, requester));
+}
+
+async function pendingIn(link: Link, runs: WorkflowExecutionInfo[]): Promise<PendingRequest[]> {
+  const ofRun = async (run: WorkflowExecutionInfo): Promise<PendingRequest[]> => {
+    const requests = run.status.name === 'RUNNING' ? openRequestsOf(run) : await unsettledOf(link, run);
+    return requests.map((request) => ({ ...request, runId: run.workflowId, job: jobOf(run) }));
+  };
+  return (await Promise.all(runs.map(ofRun))).flat();
+}
+
+export async function listPending(link: Link, filter: PendingFilter = {}): Promise<Page<PendingRequest>> {
+  const { job, kind, person } = filter;
+  if (kind !== undefined && !KINDS.includes(kind)) refuse('kind', `one of ${KINDS.join(', ')}`, kind);
+  const waiting = `${among(STATE.name, kind ? [kind] : KINDS)} AND ${RUNNING}`;
+  const state = !kind || kind === 'outcome' ? `((${waiting}) OR (${INTERRUPTED_IN_ACTION}))` : waiting;
+  const { items, nextPageToken } = await search(link, [state, ofJob(job), ofPerson(person, answererToken)], filter);
+  // The index holds hashes, and one entry for all of a workflow's requests.
+  const concerns = ({ approvers, requester }: PendingRequest): boolean =>
+    !person || isAmong(person, approvers) || requester === normalise(person.name);
+  return { items: (await pendingIn(link, items)).filter(concerns), nextPageToken };
+}
+
+export async function listRuns(link: Link, filter: RunFilter = {}): Promise<Page<RunSummary>> {
+  const { job, from, to, finished, person } = filter;
+  const { items, nextPageToken } = await search(
+    link,
+    [
+      ofJob(job) ?? `${JOB.name} IS NOT NULL`,
+      from && `StartTime >= ${literal(from.toISOString())}`,
+      to && `StartTime < ${literal(to.toISOString())}`,
+      finished === false ? RUNNING : `ExecutionStatus != 'ContinuedAsNew'`,
+      finished === true && `ExecutionStatus != 'Running'`,
+      ofPerson(person, readerToken),
+    ],
+    filter,
+  );
+  const summaryOf = (run: WorkflowExecutionInfo): RunSummary => ({
+    runId: run.workflowId,
+    job: jobOf(run),
+    requester: startMemoOf(run)?.requester,
+    startedAt: run.startTime.toISOString(),
+    endedAt: run.closeTime?.toISOString(),
+  });
+  return { items: items.filter((run) => !startMemoOf(run)?.settles).map(summaryOf), nextPageToken };
+}
+
+export async function runOf(link: Link, typed: string): Promise<string> {
+  const id = normalise(typed);
+  for (const waitMs of /^[a-z0-9]{8}$/.test(id) ? LOOKUP_WAITS_MS : []) {
+    if (waitMs > 0) await sleep(waitMs);
+    const { items } = await search(link, [`${REQUESTS.name} = ${literal(id)}`]);
+    const runIds = [...new Set(items.map(({ workflowId }) => workflowId))];
+    if (runIds.length > 1) {
+      throw new CountersignError(
+        'invalid_option',
+        `The runs ${runIds.join(' and ')} both have a request ${id}. Name the run.`,
+      );
+    }
+    if (runIds[0]) return runIds[0];
+    if (waitMs > 0) continue;
+    const interrupted = await search(link, [INTERRUPTED_IN_ACTION], { pageSize: 1000 });
+    const unsettled = (await pendingIn(link, interrupted.items)).find((request) => request.id === id);
+    if (unsettled) return unsettled.runId;
+  }
+  throw new CountersignError('not_found', `There is no request ${quoted(typed)}.`);
+}

@@ -1,0 +1,85 @@
+/** Has a worker check inputs, for a client that knows only a job's name. */
+
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WorkflowFailedError } from '@temporalio/client';
+import { TimeoutFailure } from '@temporalio/common';
+import { CountersignError } from '../workflows/core/error.js';
+import { faultOfData, sizeInBytes } from '../workflows/core/json.js';
+import { LIMITS } from '../workflows/core/limits.js';
+import { taskQueueOf, WORKFLOWS } from '../workflows/core/names.js';
+import { refuse } from '../workflows/core/options.js';
+import type { Preparation, Prepared } from '../workflows/core/start.js';
+import { noWorker } from './faults.js';
+import type { Link } from './link.js';
+
+const BATCH = { inputs: 200, bytes: 512 * 1024 };
+const TIMEOUT_MS = 15_000;
+/** A worker that has just started needs a moment to begin polling. */
+const WAITS_FOR_WORKER_MS = [200, 800];
+
+interface Batch {
+  inputs: unknown[];
+  bytes: number;
+  prepared: Promise<Preparation[]>;
+}
+
+async function awaitWorker(link: Link, taskQueue: string): Promise<void> {
+  for (const waitMs of [0, ...WAITS_FOR_WORKER_MS]) {
+    if (waitMs > 0) await sleep(waitMs);
+    if (await link.isServed(taskQueue)) return;
+  }
+  throw noWorker(taskQueue);
+}
+
+async function askWorker(link: Link, job: string, inputs: unknown[]): Promise<Preparation[]> {
+  const taskQueue = taskQueueOf(job);
+  try {
+    return await link.temporal.workflow.execute(WORKFLOWS.prepare, {
+      workflowId: `check-input:${job}:${randomUUID()}`,
+      taskQueue,
+      args: [{ job, inputs }],
+      workflowExecutionTimeout: TIMEOUT_MS,
+      staticSummary: `${job}: check inputs before their runs start`,
+    });
+  } catch (error) {
+    throw error instanceof WorkflowFailedError && error.cause instanceof TimeoutFailure ? noWorker(taskQueue) : error;
+  }
+}
+
+/** Inputs that arrive while a check is under way share the next one, so a file of them costs few workflows. */
+export function preparer(link: Link): (job: string, input: unknown) => Promise<Prepared> {
+  const filling = new Map<string, Batch>();
+  const latest = new Map<string, Promise<unknown>>();
+
+  function newBatch(job: string): Batch {
+    const inputs: unknown[] = [];
+    const close = (): void => {
+      if (filling.get(job)?.inputs === inputs) filling.delete(job);
+    };
+    const prepared = Promise.resolve(latest.get(job))
+      .then(() => awaitWorker(link, taskQueueOf(job)))
+      .finally(close)
+      .then(() => askWorker(link, job, inputs));
+    latest.set(
+      job,
+      prepared.catch(() => {}),
+    );
+    const batch = { inputs, bytes: 0, prepared };
+    filling.set(job, batch);
+    return batch;
+  }
+
+  return async (job, input) => {
+    if (!job || job.length > LIMITS.nameLength) refuse("A job's name", `1 to ${LIMITS.nameLength} characters`, job);
+    const fault = faultOfData(input);
+    if (fault) throw new CountersignError('invalid_input', `The input of "${job}" is not valid. It ${fault}.`);
+    const open = filling.get(job);
+    const batch = open && open.inputs.length < BATCH.inputs && open.bytes < BATCH.bytes ? open : newBatch(job);
+    const index = batch.inputs.push(input) - 1;
+    batch.bytes += sizeInBytes(input);
+    const preparation = (await batch.prepared)[index] as Preparation;
+    if ('error' in preparation) throw new CountersignError('invalid_input', preparation.error);
+    return preparation;
+  };
+}

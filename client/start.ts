@@ -1,0 +1,105 @@
+/** Starts a key's run once. Temporal refuses a workflow id that has been used, so no race can start two. */
+
+import {
+  WorkflowExecutionAlreadyStartedError,
+  type WorkflowExecutionDescription,
+  type WorkflowOptions,
+} from '@temporalio/client';
+import type { SearchAttributePair } from '@temporalio/common';
+import { CountersignError } from '../workflows/core/error.js';
+import { shorten } from '../workflows/core/json.js';
+import { peopleTokens } from '../workflows/core/listing.js';
+import { ATTRIBUTES, MEMO, runIdOf, taskQueueOf, WORKFLOWS } from '../workflows/core/names.js';
+import { flag, onlyKnown, personName, runKey } from '../workflows/core/options.js';
+import type { JobStart, Prepared, StartMemo } from '../workflows/core/start.js';
+import { unlessNotFound } from './faults.js';
+import type { Link } from './link.js';
+import { readClosed } from './read.js';
+import type { StartOptions } from './types.js';
+
+type Started = { runId: string; existing: boolean };
+
+/** Says whether this call started the workflow. */
+export async function startJobWorkflow(
+  link: Link,
+  start: JobStart,
+  memo: StartMemo,
+  options: Pick<WorkflowOptions, 'workflowId' | 'workflowIdReusePolicy'>,
+): Promise<boolean> {
+  const { job, key, requester, settle } = start;
+  const attributes = [
+    { key: ATTRIBUTES.job, value: job },
+    ...(requester ? [{ key: ATTRIBUTES.people, value: peopleTokens([], [], requester) }] : []),
+    ...(settle ? [{ key: ATTRIBUTES.state, value: 'acting' }] : []),
+  ];
+  try {
+    await link.temporal.workflow.start(WORKFLOWS.job, {
+      ...options,
+      taskQueue: taskQueueOf(job),
+      args: [start],
+      memo: { [MEMO.start]: memo },
+      typedSearchAttributes: attributes as SearchAttributePair[],
+      staticSummary: shorten(`${job} \`${key.replaceAll('`', "'")}\``, 100),
+      requestEagerStart: link.localJobs.has(job),
+    });
+    return true;
+  } catch (error) {
+    if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
+    throw error;
+  }
+}
+
+async function latestRun(link: Link, job: string, key: string): Promise<[WorkflowExecutionDescription, number]> {
+  const describe = (generation: number): Promise<WorkflowExecutionDescription> =>
+    link.temporal.workflow.getHandle(runIdOf(job, key, generation)).describe();
+  let latest = await describe(1);
+  for (let generation = 1; ; generation++) {
+    const next = latest.status.name === 'RUNNING' ? undefined : await describe(generation + 1).catch(unlessNotFound);
+    if (!next) return [latest, generation];
+    latest = next;
+  }
+}
+
+function join({ workflowId: runId, memo }: WorkflowExecutionDescription, inputHash: string): Started {
+  if ((memo?.[MEMO.start] as StartMemo | undefined)?.inputHash === inputHash) return { runId, existing: true };
+  const message = `The run ${runId} has this key and other input. Use another key, or restart it once it is over.`;
+  throw new CountersignError('key_conflict', message);
+}
+
+async function assertRestartable(link: Link, { workflowId, status }: WorkflowExecutionDescription): Promise<void> {
+  const refuse = (why: string): never => {
+    throw new CountersignError('restart_refused', `The run ${workflowId} cannot be restarted: ${why}.`);
+  };
+  if (status.name === 'RUNNING') refuse('it is still open');
+  const { action } = await readClosed(link, workflowId);
+  if (action?.outcome === 'done') refuse('its action was done');
+  if (action && action.outcome !== 'not_done') refuse('its action may have happened, and a person must settle that');
+}
+
+export function checkStartOptions(options: StartOptions): StartOptions {
+  onlyKnown('start', options, ['requester', 'key', 'restart']);
+  const { requester, key, restart } = options;
+  return {
+    requester: requester === undefined ? undefined : personName('requester', requester),
+    key: key === undefined ? undefined : runKey(key),
+    restart: flag('restart', restart),
+  };
+}
+
+export async function startRun(link: Link, job: string, prepared: Prepared, options: StartOptions): Promise<Started> {
+  const { input, inputHash } = prepared;
+  const { key = prepared.key, requester, restart } = options;
+  const begin = async (generation: number): Promise<Started | undefined> => {
+    const runId = runIdOf(job, key, generation);
+    const once = { workflowId: runId, workflowIdReusePolicy: 'REJECT_DUPLICATE' } as const;
+    const started = await startJobWorkflow(link, { job, key, input, requester }, { inputHash, requester }, once);
+    return started ? { runId, existing: false } : undefined;
+  };
+
+  const first = await begin(1);
+  if (first) return first;
+  const [latest, generation] = await latestRun(link, job, key);
+  if (!restart) return join(latest, inputHash);
+  await assertRestartable(link, latest);
+  return (await begin(generation + 1)) ?? join((await latestRun(link, job, key))[0], inputHash);
+}
