@@ -1,27 +1,41 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addAnswerCommands, addOversightCommands, addRunCommands } from '../client/cli/commands.js';
 import { EXIT } from '../client/cli/exit-codes.js';
 import { reportFault } from '../client/cli/fault.js';
+import { exitOnceWritten } from '../client/cli/terminal.js';
+import { addDevCommand } from './commands/dev.js';
 
 const { version } = createRequire(import.meta.url)('countersign/package.json') as { version: string };
 
 const program = new Command('countersign')
   .description('Let AI agents do things that matter: planned, checked, confirmed by a person and acted on once.')
   .version(version)
+  .configureHelp({ subcommandTerm: (command) => command.name() })
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 
 // Every start loads these modules, so each imports what it needs inside its action, with `await import(…)`.
 // An action throws a CountersignError for a fault, and sets `process.exitCode` for any other result but success.
+program.commandsGroup('Start:');
+addDevCommand(program);
+program.commandsGroup('Runs:');
+addRunCommands(program, async (file) => (await import('./load-jobs.js')).loadJobs(file));
+program.commandsGroup('Answers:');
+addAnswerCommands(program);
+program.commandsGroup('Oversight:');
+addOversightCommands(program);
+program.helpCommand(false);
 
 // The reader has what it wanted, as in `countersign pending | head`.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  process.exit(error.code === 'EPIPE' ? EXIT.ok : reportFault(error, false));
+  process.exit(error.code === 'EPIPE' ? EXIT.outputClosed : reportFault(error, false));
 });
 
 try {
   await program.parseAsync();
 } catch (error) {
   process.exitCode = reportFault(error, process.argv.includes('--json'));
+  exitOnceWritten();
 }

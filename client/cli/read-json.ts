@@ -18,7 +18,7 @@ const READ_FAULTS: Record<string, string> = {
 
 export type Parsed = { value: Json } | { error: string };
 
-const nameOf = (source: string): string => (source === STANDARD_INPUT ? 'standard input' : shorten(source, 200));
+export const nameOf = (source: string): string => (source === STANDARD_INPUT ? 'standard input' : shorten(source, 200));
 
 async function* textOf(source: string): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });

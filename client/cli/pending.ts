@@ -1,0 +1,48 @@
+import type { RequestKind } from '../../workflows/core/record.js';
+import { everyItem } from '../paging.js';
+import type { PendingRequest } from '../types.js';
+import type { CommonOptions, SenderOptions } from './options.js';
+import { senderName } from './sender.js';
+import { paint, plain, plainJson, print } from './terminal.js';
+import { withClient } from './with-client.js';
+import { commandLine, count, duration, names } from './wording.js';
+
+export interface PendingOptions extends CommonOptions, SenderOptions {
+  job?: string;
+  kind?: RequestKind;
+}
+
+function linesFor(request: PendingRequest, now: number): string[] {
+  const { id, kind, runId, question, approvers, quorum, votes, expiresAt, nobodyTold } = request;
+  const leftMs = expiresAt ? Date.parse(expiresAt) - now : undefined;
+  const facts = [
+    `asked of ${names(approvers)}`,
+    quorum > 1 && `${votes.length} of ${quorum} votes${votes.length > 0 ? ` (${names(votes)})` : ''}`,
+    leftMs !== undefined && (leftMs > 0 ? `${duration(leftMs)} left` : 'overdue'),
+    nobodyTold && 'no notice sent',
+  ];
+  return [
+    `${paint('bold', plain(id))}  ${kind === 'confirmation' ? kind : paint('yellow', kind)}  ${plain(runId)}`,
+    `  ${plain(question)}`,
+    paint('dim', `  ${facts.filter(Boolean).join('; ')}`),
+    '',
+  ];
+}
+
+export async function pending(options: PendingOptions): Promise<void> {
+  const { job, kind, as, group: groups } = options;
+  const person = as !== undefined || groups ? { name: senderName(as), groups } : undefined;
+  await withClient(options, async (client) => {
+    const requests: PendingRequest[] = [];
+    for await (const request of everyItem((paging) => client.pending({ job, kind, person, ...paging })))
+      requests.push(request);
+    if (options.json) return print(plainJson(requests));
+    const [newest] = requests;
+    if (!newest) return print('Nothing waits for an answer.');
+    const now = Date.now();
+    for (const request of requests) print(...linesFor(request, now));
+    print(
+      `${count(requests.length, 'request')}. For the whole story and the ways to answer: ${commandLine(['show', newest.id], options)}`,
+    );
+  });
+}
