@@ -7,6 +7,7 @@ import type { Attempt } from '../workflows/core/record.js';
 import { attempt } from './attempt.js';
 import type { Task } from './define/task.js';
 import { failure } from './failure.js';
+import { countAttempt } from './metrics.js';
 import type { Strategy } from './strategy.js';
 
 type History = Pick<Call<'countersignChoose'>, 'before' | 'faulted' | 'maxAttempts'>;
@@ -52,6 +53,7 @@ export async function runAgent(strategy: Strategy, task: Task, call: TaskCall): 
   if (unasked && !chooseAgent(strategy, task, call)) throw attemptFailed(`An operator has disabled ${agent}.`, earlier);
 
   const { attempt: latest, fact } = await attempt(task, run, call, earlier);
+  countAttempt(task.name, latest);
   const attempts = [...earlier, latest];
   const all = [...before, ...attempts];
   const outcome = fact && call.reviewed ? undefined : outcomeOf({ task: task.name, attempts: all }, faulted);

@@ -4,6 +4,7 @@ import type { RequestKind, RequestRecord, RunStatus, Verdict } from './core/reco
 import { advance, currentAttempt, expiryMs, newRequestId, openRequest, type Subject } from './core/request.js';
 import type { Terms } from './core/terms.js';
 import { type Desk, openRequests, replaceRequest, requestOf, settleEdit, withdraw } from './desk.js';
+import { countOpened, timeClosed } from './metrics.js';
 import type { Announce } from './notices.js';
 import { publish, showOpenRequests } from './publish.js';
 
@@ -65,6 +66,7 @@ export async function ask(desk: Desk, asking: Asking): Promise<RequestRecord> {
   desk.record.requests = [...desk.record.requests, openRequest({ ...subject, id }, terms, Date.now())];
   desk.record.status = STATUS_WHILE_OPEN[subject.kind];
   desk.scopes.set(id, CancellationScope.current());
+  countOpened(subject.kind);
   try {
     for (let first = true; requestOf(desk, id).status === 'open'; first = false) {
       announce(id, first ? 'asked' : 'reminded');
@@ -78,6 +80,7 @@ export async function ask(desk: Desk, asking: Asking): Promise<RequestRecord> {
     if (openRequests(desk).length === 0) desk.record.status = 'working';
     showOpenRequests(desk);
     announce(id, 'closed');
+    timeClosed(requestOf(desk, id));
   }
   const request = requestOf(desk, id);
   // An answer that found the scope cancelled has closed the request before the wait could throw.
