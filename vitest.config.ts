@@ -11,7 +11,7 @@ const projects: TestProjectConfiguration[] = [
     extends: true,
     test: {
       name: 'server',
-      include: ['test/**/*.test.ts'],
+      include: ['test/**/*.test.ts', 'examples/starter/*.test.ts'],
       exclude: [...apart.flatMap(testsIn), '**/node_modules/**'],
       globalSetup,
     },

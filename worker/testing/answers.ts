@@ -1,0 +1,26 @@
+import { ANYONE, type Person } from '../../workflows/core/people.js';
+import type { Answer, RequestRecord } from '../../workflows/core/record.js';
+import { whyNot } from '../../workflows/core/rules.js';
+
+/** Lets the attempt that is open run out. */
+export const silence = Symbol('silence');
+
+type Spoken = Pick<Answer, 'answer'> & Partial<Pick<Answer, 'by' | 'groups' | 'note' | 'draft' | 'rounds'>>;
+
+/** Without `by`, it comes from an approver who has not voted yet. */
+export type ScriptedAnswer = string | Spoken | typeof silence;
+
+function nextApprover(request: RequestRecord): Person {
+  const stranger = `approver-${request.votes.length + 1}@example.com`;
+  const people = request.approvers.map((role): Person => {
+    if (role.startsWith('group:')) return { name: stranger, groups: [role.slice('group:'.length)] };
+    return { name: role === ANYONE ? stranger : role };
+  });
+  return people.find((person) => !whyNot(request, person)) ?? (people[0] as Person);
+}
+
+export function answerTo(request: RequestRecord, scripted: string | Spoken): Answer {
+  const spoken = typeof scripted === 'string' ? { answer: scripted } : scripted;
+  const { name, groups } = spoken.by === undefined ? nextApprover(request) : { name: spoken.by, groups: undefined };
+  return { groups, ...spoken, by: name, requestId: request.id, channel: 'test' };
+}

@@ -1,0 +1,50 @@
+import type { Action, Agent, AgentContext } from '../../activities/define/agent.js';
+import { checkFunction } from '../../activities/define/checking.js';
+import type { Job } from '../../activities/define/job.js';
+import type { Task } from '../../activities/define/task.js';
+import { onlyKnown, refuse } from '../../workflows/core/options.js';
+
+/** Any agent. It is declared as a method so that its parameters may be annotated with narrower types. */
+export type StandIn = { agent(input: unknown, context: AgentContext): unknown }['agent'];
+
+export interface StandIns<Draft> {
+  /** By the name of a task or a source: one function for all of its agents, or one for each agent that is named. */
+  agents?: Record<string, StandIn | Record<string, StandIn>>;
+  /** The default does nothing and succeeds. `real` runs the job's own action and lookup. */
+  action?: 'real' | Action<Draft>;
+  /** The default tells nobody. `real` runs the job's own notifiers. */
+  notify?: 'real';
+}
+
+/** An agent that gives these replies in turn, and then keeps to the last. An `Error` among them is thrown. */
+export function script(...replies: [unknown, ...unknown[]]): StandIn {
+  let calls = 0;
+  return () => {
+    const reply = replies[Math.min(calls++, replies.length - 1)];
+    if (reply instanceof Error) throw reply;
+    return reply;
+  };
+}
+
+function withAgents(task: Task, standIn: StandIn | Record<string, StandIn>): Task {
+  const names = Object.keys(task.agents);
+  const given = typeof standIn === 'function' ? Object.fromEntries(names.map((name) => [name, standIn])) : standIn;
+  onlyKnown(`agents.${task.name}`, given, names);
+  for (const [name, agent] of Object.entries(given)) checkFunction(`agents.${task.name}.${name}`, agent);
+  return { ...task, agents: { ...task.agents, ...(given as Record<string, Agent>) } };
+}
+
+/** A copy of the job. Its steps, checks, limits and policy stay the real ones. */
+export function withStandIns(job: Job, { agents = {}, action = () => {}, notify }: StandIns<never>): Job {
+  onlyKnown('agents', agents, [...job.tasks.keys()]);
+  if (action !== 'real' && typeof action !== 'function') refuse('action', `"real" or a function`, action);
+  if (notify !== 'real' && notify !== undefined) refuse('notify', `"real", or left out`, notify);
+  const tasks = new Map(job.tasks);
+  for (const [name, standIn] of Object.entries(agents)) tasks.set(name, withAgents(tasks.get(name) as Task, standIn));
+  return {
+    ...job,
+    tasks,
+    action: action === 'real' ? job.action : job.action && { ...job.action, run: action as Action, lookup: undefined },
+    notifiers: notify ? job.notifiers : new Map([...job.notifiers.keys()].map((channel) => [channel, () => {}])),
+  };
+}

@@ -1,0 +1,109 @@
+import type { TestWorkflowEnvironment } from '@temporalio/testing';
+import { isJob, type Job } from '../../activities/define/job.js';
+import type { Countersign } from '../../client/types.js';
+import { CountersignError } from '../../workflows/core/error.js';
+import { onlyKnown, refuse } from '../../workflows/core/options.js';
+import type { RequestRecord, RunRecord } from '../../workflows/core/record.js';
+import { expiryMs } from '../../workflows/core/request.js';
+import { installRuntime } from '../runtime.js';
+import { startWorker } from '../start-worker.js';
+import { answerTo, type ScriptedAnswer, silence } from './answers.js';
+import { type StandIns, withStandIns } from './stand-ins.js';
+import { startTimeSkipping } from './time-skipping.js';
+
+export interface TestRunOptions<Input, Draft> extends StandIns<Draft> {
+  input: Input;
+  /** Given in turn, each to the request that is then open. The default is none. */
+  answers?: ScriptedAnswer[];
+  requester?: string;
+}
+
+interface Stage {
+  clock: TestWorkflowEnvironment;
+  client: Countersign;
+  runId: string;
+  /** The most that the clock may jump unwatched without using up a request's attempt. */
+  longestStepMs: number;
+}
+
+const FIRST_STEP_MS = 50;
+
+/** Retries and failed attempts are what tests provoke, and the record tells of them. */
+function quietenLogs(): void {
+  try {
+    installRuntime({ level: 'error', format: 'text' });
+  } catch (error) {
+    // An earlier run, or the test itself, has set the logs up.
+    if ((error as Error).name !== 'IllegalStateError') throw error;
+  }
+}
+
+const openIn = ({ requests }: RunRecord): RequestRecord | undefined => requests.find(({ status }) => status === 'open');
+
+/** The clock stands while an agent works, and jumps over the waits between its attempts. */
+async function untilPeopleAreNeeded({ clock, client, runId, longestStepMs }: Stage): Promise<RunRecord> {
+  for (let stepMs = FIRST_STEP_MS; ; ) {
+    const record = await client.get(runId);
+    const request = openIn(record);
+    const before = await clock.currentTimeMs();
+    if (record.endedAt || (request && before < expiryMs(request))) return record;
+    const startedAt = performance.now();
+    await clock.sleep(Math.min(stepMs, longestStepMs));
+    const jumped = performance.now() - startedAt < stepMs / 2;
+    stepMs = jumped ? stepMs * 2 : FIRST_STEP_MS;
+  }
+}
+
+async function play(stage: Stage, answers: ScriptedAnswer[]): Promise<RunRecord> {
+  const { clock, client, runId } = stage;
+  let record = await untilPeopleAreNeeded(stage);
+  for (const scripted of answers) {
+    const request = openIn(record);
+    if (!request) break;
+    if (scripted !== silence) {
+      const verdict = await client.answer({ runId, ...answerTo(request, scripted) });
+      // It never reached the run, so the record would not show the test's mistake.
+      if (verdict.status === 'refused' && verdict.reason === 'malformed') {
+        throw new CountersignError('invalid_option', verdict.message);
+      }
+    } else if (expiryMs(request) < Infinity) {
+      await clock.sleep(Math.max(1, expiryMs(request) - (await clock.currentTimeMs())));
+    }
+    record = await untilPeopleAreNeeded(stage);
+  }
+  return record;
+}
+
+/**
+ * Runs a job once on a time-skipping server of its own, with an empty memory. Resolves to the run's record when the
+ * run is over, or when it waits for a person and the answers are used up.
+ */
+export async function testRun<Input, Draft>(
+  job: Job<Input, Draft>,
+  options: TestRunOptions<NoInfer<Input>, NoInfer<Draft>>,
+): Promise<RunRecord<Draft>> {
+  if (!isJob(job)) refuse("testRun's first argument", 'a job()', job);
+  onlyKnown('testRun', options, ['input', 'answers', 'requester', 'agents', 'action', 'notify']);
+  const { input, answers = [], requester } = options;
+  if (!Array.isArray(answers)) refuse('answers', 'a list', answers);
+  const staged = withStandIns(job, options);
+  job.prepare(input);
+  const { terms, cases } = job.spec;
+  const shortestWaitMs = Math.min(terms.timeoutMs, terms.deadlineMs ?? Infinity, cases.deadlineMs / terms.maxAttempts);
+
+  quietenLogs();
+  const clock = await startTimeSkipping();
+  try {
+    const worker = await startWorker({ jobs: [staged], connection: clock.nativeConnection, namespace: 'default' });
+    try {
+      const { client } = worker;
+      const { runId } = await client.start(job.name, input, { requester });
+      const longestStepMs = Math.ceil(shortestWaitMs / 10);
+      return (await play({ clock, client, runId, longestStepMs }, answers)) as RunRecord<Draft>;
+    } finally {
+      await worker.stop();
+    }
+  } finally {
+    await clock.teardown();
+  }
+}
