@@ -6,6 +6,9 @@ import { EXIT } from '../client/cli/exit-codes.js';
 import { reportFault } from '../client/cli/fault.js';
 import { exitOnceWritten } from '../client/cli/terminal.js';
 import { addDevCommand } from './commands/dev.js';
+import { addDoctorCommand } from './commands/doctor.js';
+import { addInitCommand } from './commands/init.js';
+import { addWorkerCommand } from './commands/worker.js';
 
 const { version } = createRequire(import.meta.url)('countersign/package.json') as { version: string };
 
@@ -27,6 +30,9 @@ addAnswerCommands(program);
 program.commandsGroup('Oversight:');
 addOversightCommands(program);
 program.helpCommand(false);
+addWorkerCommand(program);
+addDoctorCommand(program);
+addInitCommand(program);
 
 // The reader has what it wanted, as in `countersign pending | head`.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -89,7 +89,7 @@ async function dropSecondColumns(connection: Services, namespace: string): Promi
   await connection.workflowService.updateNamespace({ namespace, config: { customSearchAttributeAliases } });
 }
 
-async function assertNamespace(connection: Services, namespace: string): Promise<void> {
+export async function assertNamespace(connection: Services, namespace: string): Promise<void> {
   await connection.workflowService.describeNamespace({ namespace }).catch((cause: unknown) => {
     if (statusOf(cause) !== GRPC.notFound) throw cause;
     throw new CountersignError(
