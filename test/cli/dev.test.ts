@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../worker/ports.js';
+import { countersign, launch } from './command.js';
+
+const JOB_FILE = fileURLToPath(new URL('refund-job.ts', import.meta.url));
+const ANY_PORTS = ['--port', '0', '--ui-port', '0', '--inbox-port', '0'];
+const cwd = mkdtempSync(join(tmpdir(), 'countersign dev '));
+afterAll(() => rmSync(cwd, { recursive: true }));
+
+function dev(...args: string[]) {
+  const running = launch(['dev', ...ANY_PORTS, ...args], { cwd });
+  onTestFinished(async () => {
+    running.child.kill();
+    await running.ended;
+  });
+  return running;
+}
+
+test('serves a job file, stops cleanly on Ctrl-C, and has the run again at the next start', async () => {
+  const first = dev(JOB_FILE);
+  const [, address] = await first.printed(/countersign run refund .* --address (\S+)\n/);
+  const run = await countersign(['run', 'refund', '{"orderId": "O-17", "amount": 5}', '--address', address]);
+  expect(run.code).toBe(0);
+  const [link] = /http:\S+\/workflows\/refund%2FO-17/.exec(run.stdout);
+  expect((await fetch(link)).status).toBe(200);
+  first.child.kill('SIGINT');
+  expect((await first.ended).code).toBe(0);
+  await freePort(Number(address.split(':')[1]), 'the server that stopped');
+
+  const [line] = await dev('--json').printed(/^\{.*\}\n/);
+  const places = JSON.parse(line);
+  expect(places.jobs).toEqual([]);
+  const { stdout } = await countersign(['show', 'refund/O-17', '--address', places.address]);
+  expect(stdout).toMatch(/Status +completed/);
+  expect(stdout).toContain(places.webUi);
+});
+
+test('a bad job file is reported before anything starts', async () => {
+  writeFileSync(join(cwd, 'broken.ts'), 'export const refund = {');
+  expect(await dev('broken.ts', '--data', 'untouched').ended).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('broken.ts'),
+  });
+  expect(existsSync(join(cwd, 'untouched'))).toBe(false);
+});
+
+test('a port in use is named', async () => {
+  const taken = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void taken.close());
+  await once(taken, 'listening');
+  const { port } = taken.address();
+  expect(await dev('--ui-port', String(port)).ended).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining(`Port ${port}`),
+  });
+});
