@@ -7,6 +7,7 @@ import { reportFault } from '../client/cli/fault.js';
 import { exitOnceWritten } from '../client/cli/terminal.js';
 import { addDevCommand } from './commands/dev.js';
 import { addDoctorCommand } from './commands/doctor.js';
+import { addInboxCommand } from './commands/inbox.js';
 import { addInitCommand } from './commands/init.js';
 import { addWorkerCommand } from './commands/worker.js';
 
@@ -31,6 +32,7 @@ program.commandsGroup('Oversight:');
 addOversightCommands(program);
 program.helpCommand(false);
 addWorkerCommand(program);
+addInboxCommand(program);
 addDoctorCommand(program);
 addInitCommand(program);
 
