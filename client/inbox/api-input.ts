@@ -4,8 +4,8 @@ import { LIMITS } from '../../workflows/core/limits.js';
 import { DECIDED } from '../../workflows/core/wording.js';
 import { Refused } from './refused.js';
 
-const MAX_ID_LENGTH = 1000;
-const runId = z.string().min(1).max(MAX_ID_LENGTH);
+const MAX_ID_LENGTH = 255;
+const runId = z.string().trim().min(1).max(MAX_ID_LENGTH);
 
 export const ListQuery = z.object({
   job: z.string().trim().max(LIMITS.nameLength).optional(),

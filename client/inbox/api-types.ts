@@ -15,7 +15,8 @@ export interface RequestList extends Page<PendingRequest> {
 }
 
 export interface DecidedRun extends RunSummary {
-  status: RunStatus;
+  /** Absent where the record cannot be read, and `reason` says why. */
+  status?: RunStatus;
   reason?: string;
   /** The last thing that people were asked. */
   question?: string;

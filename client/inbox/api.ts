@@ -1,16 +1,16 @@
 import { type Context, Hono } from 'hono';
-import { LRUCache } from 'lru-cache';
-import type { RunRecord, Verdict } from '../../workflows/core/record.js';
-import { mayRead, whyNot } from '../../workflows/core/rules.js';
+import type { Verdict } from '../../workflows/core/record.js';
+import { whyNot } from '../../workflows/core/rules.js';
 import { webUiLink } from '../cli/web-ui.js';
-import type { Page, PendingFilter, RunSummary } from '../types.js';
+import type { Page, PendingFilter } from '../types.js';
 import { isListed } from './access.js';
 import type { SendAnswer } from './answering.js';
 import { AnswerInput, ListQuery, parse, RunQuery } from './api-input.js';
 import type { DecidedRun, Me, RequestList, RunView } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { createAllowance, createListPacer } from './pacing.js';
-import { asRefused, Refused } from './refused.js';
+import { createEndings, readRun, requireReader } from './reading.js';
+import { Refused } from './refused.js';
 import { sessionOf } from './sign-in.js';
 
 type SignedIn = { Variables: { me: Me } };
@@ -38,27 +38,7 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
   const session = sessionOf(inbox);
   const lists = createListPacer();
   const spendCall = createAllowance(CALLS_PER_TEN_SECONDS, 10_000, 'Too many calls. Wait ten seconds.');
-
-  /** A run that someone may not read looks like one that is not there. */
-  async function readRun(runId: string, me: Me): Promise<RunRecord> {
-    const record = await client.get(runId).catch((error: unknown) => {
-      if (asRefused(error).code !== 'not_found') throw error;
-    });
-    if (record && (me.auditor || mayRead(record, me))) return record;
-    throw new Refused('not_found', 'There is no such run, or it is not yours to see.');
-  }
-
-  // A finished run's record is its result: reading it is no query, and it does not change.
-  const endings = new LRUCache<string, DecidedRun, RunSummary>({
-    max: 1000,
-    // But a person can still settle a run that was terminated in mid-action.
-    ttl: 60_000,
-    async fetchMethod(runId, _stale, { context: summary }) {
-      const { status, reason, requests } = await client.get(runId);
-      const last = requests.at(-1);
-      return { ...summary, status, reason, question: last?.question, decidedBy: last?.decidedBy ?? [] };
-    },
-  });
+  const endingOf = createEndings(client);
 
   return new Hono<SignedIn>()
     .use(async (context, next) => {
@@ -81,11 +61,11 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       const { kind: _kind, ...filter } = filterOf(context);
       await lists.turn();
       const { items, nextPageToken } = await client.runs({ ...filter, finished: true });
-      const decided = await Promise.all(items.map((run) => endings.forceFetch(run.runId, { context: run })));
+      const decided = await Promise.all(items.map(endingOf));
       return context.json<Page<DecidedRun>>({ items: decided, nextPageToken });
     })
     .get('/run', async (context) => {
-      const record = await readRun(parse(RunQuery, queryOf(context)).id, context.var.me);
+      const record = await readRun(client, parse(RunQuery, queryOf(context)).id, context.var.me);
       const open = record.requests.filter(({ status }) => status === 'open');
       const cannotVote = Object.fromEntries(open.map((request) => [request.id, whyNot(request, context.var.me)]));
       const view: RunView = { record, cannotVote, temporalUrl: await webUiLink(client, record.runId) };
@@ -96,10 +76,7 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
         throw error instanceof SyntaxError ? new Refused('invalid_input', 'The body is not JSON.') : error;
       });
       const body = parse(AnswerInput, json);
-      // A verdict tells of the run. With no worker there is none yet, and the run judges the answer later.
-      await readRun(body.runId, context.var.me).catch((error: unknown) => {
-        if (asRefused(error).code !== 'no_worker') throw error;
-      });
+      await requireReader(client, body.runId, context.var.me);
       const verdict = await sendAnswer(context.var.me, 'inbox', body);
       return context.json<Verdict>(verdict, VERDICT_STATUSES[verdict.status]);
     })

@@ -4,15 +4,13 @@ import type { Page } from '../../types.js';
 import type { DecidedRun, Me } from '../api-types.js';
 import { useApi } from './api.js';
 import { Filters, Pager, useListing } from './listing.js';
-import { Ago, Empty, Progress, StatusChip, useTitle } from './parts.js';
+import { Ago, Chip, Empty, Progress, StatusChip, useTitle } from './parts.js';
 import { runPath } from './words.js';
 
 const Row = ({ run }: { run: DecidedRun }): VNode => (
   <li>
     <a href={runPath(run.runId)}>
-      <span class="row-kind">
-        <StatusChip status={run.status} />
-      </span>
+      <span class="row-kind">{run.status ? <StatusChip status={run.status} /> : <Chip tone="plain">Over</Chip>}</span>
       <span class="row-text">
         <strong>{reveal(run.question ?? run.reason ?? run.runId)}</strong>
         <span class="meta">
@@ -43,7 +41,7 @@ export function DecidedPage({ me }: { me?: Me }): VNode {
       {items && items.length > 0 && (
         <ul class="rows card">
           {items.map((run) => (
-            <Row key={run.runId} run={run} />
+            <Row key={run.startedAt + run.runId} run={run} />
           ))}
         </ul>
       )}
