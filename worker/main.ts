@@ -9,6 +9,7 @@ import { addDevCommand } from './commands/dev.js';
 import { addDoctorCommand } from './commands/doctor.js';
 import { addInboxCommand } from './commands/inbox.js';
 import { addInitCommand } from './commands/init.js';
+import { addMcpCommand } from './commands/mcp.js';
 import { addWorkerCommand } from './commands/worker.js';
 
 const { version } = createRequire(import.meta.url)('countersign/package.json') as { version: string };
@@ -24,6 +25,7 @@ const program = new Command('countersign')
 // An action throws a CountersignError for a fault, and sets `process.exitCode` for any other result but success.
 program.commandsGroup('Start:');
 addDevCommand(program);
+addMcpCommand(program);
 program.commandsGroup('Runs:');
 addRunCommands(program, async (file) => (await import('./load-jobs.js')).loadJobs(file));
 program.commandsGroup('Answers:');
