@@ -29,6 +29,13 @@ export function noWorker(taskQueue: string): CountersignError {
   return new CountersignError('no_worker', message);
 }
 
+/** Temporal has seen a worker lately, but none replies. */
+export class SilentWorker extends CountersignError {
+  constructor(taskQueue: string) {
+    super('no_worker', `No worker on the queue "${taskQueue}" replies. It has just stopped, or it is overloaded.`);
+  }
+}
+
 export function explained(cause: unknown): unknown {
   const fault = (code: CountersignError['code'], message: string): Error =>
     new CountersignError(code, message, { cause });

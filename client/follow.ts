@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { taskQueueOf } from '../workflows/core/names.js';
 import type { RunRecord } from '../workflows/core/record.js';
-import { noWorker } from './faults.js';
+import { noWorker, SilentWorker } from './faults.js';
 import type { Link } from './link.js';
 import { readClosed, readRecord } from './read.js';
 
@@ -15,14 +15,20 @@ const WORKER_PATIENCE_MS = 60_000;
 export async function* watchRun(link: Link, runId: string, signal?: AbortSignal): AsyncGenerator<RunRecord> {
   let shown = '';
   for (let waitMs = POLL_MS.first; !signal?.aborted; waitMs = Math.min(waitMs * 1.5, POLL_MS.longest)) {
-    const record = await readRecord(link, runId);
+    const askedAt = Date.now();
+    const record = await readRecord(link, runId).catch((error: unknown) => {
+      if (!(error instanceof SilentWorker)) throw error;
+    });
+    if (!record) continue;
+    // Watching a busy worker must not make it busier.
+    const leastMs = Math.min(2 * (Date.now() - askedAt), POLL_MS.longest);
     const text = JSON.stringify(record);
     if (text !== shown) {
       [shown, waitMs] = [text, POLL_MS.first];
       yield record;
     }
     if (record.endedAt) return;
-    await sleep(waitMs, undefined, { signal }).catch(() => {});
+    await sleep(Math.max(waitMs, leastMs), undefined, { signal }).catch(() => {});
   }
 }
 

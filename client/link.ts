@@ -3,15 +3,16 @@
 import { type Client, QueryRejectedError, WorkflowClient } from '@temporalio/client';
 import { tsToDate } from '@temporalio/common';
 import { LRUCache } from 'lru-cache';
-import { taskQueueOf } from '../workflows/core/names.js';
+import { jobOfRun, taskQueueOf } from '../workflows/core/names.js';
 import type { JobHandle } from '../workflows/core/start.js';
-import { isUnanswered, noWorker } from './faults.js';
+import { isUnanswered, noWorker, SilentWorker } from './faults.js';
 
 /** A poll lasts a minute, so a worker that has not begun one for longer than this is gone. */
 const POLLER_SILENCE_MS = 75_000;
-const FIRST_QUERY_MS = 2000;
-/** Enough for a busy worker to replay a long history, or for a dead worker's sticky queue to be given up. */
-const SECOND_QUERY_MS = 8000;
+/** The second is enough for a worker to replay a long history, or for a dead worker's sticky queue to be given up. */
+const QUERY_WAITS_MS = [2000, 8000];
+/** A worker in this very process is known to be alive, and can only be busy. */
+const LOCAL_QUERY_WAITS_MS = [10_000, 50_000];
 
 export const CLOSED = Symbol('closed');
 
@@ -46,16 +47,16 @@ export class Link {
   /** Waits for a query's reply, and throws `no_worker` if none comes. */
   async patiently<Reply>(runId: string, query: () => Promise<Reply>): Promise<Reply> {
     let taskQueue = '';
-    for (const waitMs of [FIRST_QUERY_MS, SECOND_QUERY_MS]) {
+    for (const waitMs of this.localJobs.has(jobOfRun(runId)) ? LOCAL_QUERY_WAITS_MS : QUERY_WAITS_MS) {
       try {
         return await this.temporal.withDeadline(Date.now() + waitMs, query);
       } catch (error) {
         if (!isUnanswered(error)) throw error;
       }
       taskQueue ||= (await this.temporal.workflow.getHandle(runId).describe()).taskQueue;
-      if (!(await this.isServed(taskQueue))) break;
+      if (!(await this.isServed(taskQueue))) throw noWorker(taskQueue);
     }
-    throw noWorker(taskQueue);
+    throw new SilentWorker(taskQueue);
   }
 
   /** The server turns away a query to a closed run, so that needs no worker. */

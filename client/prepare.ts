@@ -10,7 +10,7 @@ import { LIMITS } from '../workflows/core/limits.js';
 import { taskQueueOf, WORKFLOWS } from '../workflows/core/names.js';
 import { refuse } from '../workflows/core/options.js';
 import type { Preparation, Prepared } from '../workflows/core/start.js';
-import { noWorker } from './faults.js';
+import { noWorker, SilentWorker } from './faults.js';
 import type { Link } from './link.js';
 
 const BATCH = { inputs: 200, bytes: 512 * 1024 };
@@ -43,7 +43,9 @@ async function askWorker(link: Link, job: string, inputs: unknown[]): Promise<Pr
       staticSummary: `${job}: check inputs before their runs start`,
     });
   } catch (error) {
-    throw error instanceof WorkflowFailedError && error.cause instanceof TimeoutFailure ? noWorker(taskQueue) : error;
+    throw error instanceof WorkflowFailedError && error.cause instanceof TimeoutFailure
+      ? new SilentWorker(taskQueue)
+      : error;
   }
 }
 

@@ -58,7 +58,7 @@ export async function readClosed(link: Link, runId: string): Promise<RunRecord> 
 async function withReviewSoFar(link: Link, record: RunRecord): Promise<RunRecord> {
   const reviewId = reviewIdOf(record.runId, record.rounds.length + 1);
   const rounds = await link.queryOpen<Round[]>(reviewId, QUERIES.rounds).catch((error: unknown) => {
-    if (!(error instanceof CountersignError)) unlessNotFound(error);
+    unlessNotFound(error);
     return [];
   });
   return rounds === CLOSED ? record : { ...record, rounds: [...record.rounds, ...rounds] };

@@ -1,39 +1,46 @@
 import { job, source, task } from 'countersign';
 import { z } from 'zod';
-import { shop } from './shop.js';
+import { Order, Refund, Rule, shop } from './shop.js';
 
 const input = z.object({ orderId: z.string(), amount: z.int().positive() });
 
 const order = source({
   name: 'read_order',
   input,
-  output: z.object({ id: z.string(), paid: z.int(), shipped: z.boolean() }).nullable(),
+  output: Order,
   read: ({ orderId }) => shop.order(orderId),
-  evidence: (order) => (order ? `order:${order.id}` : []),
+  evidence: ({ id }) => `order:${id}`,
 });
-
+const rule = source({
+  name: 'read_refund_rule',
+  input,
+  output: Rule,
+  read: () => shop.rule(),
+  evidence: ({ id }) => `policy:${id}`,
+});
 const draft = task({
   name: 'write_draft',
   input,
-  needs: { order },
-  output: z.object({ orderId: z.string(), amount: z.int().positive() }),
-  agents: {
-    // The better record goes first, and the other is its fallback. A model or an MCP tool fits here too.
-    eager: (request) => request,
-    careful: ({ orderId, amount }, { order }) => ({ orderId, amount: Math.min(amount, order?.paid ?? amount) }),
-  },
+  needs: { order, rule },
+  output: Refund,
+  // Add a model or an MCP tool beside it: the better record goes first, and the other is its fallback.
+  agents: { rules: (asked, { order, problems }) => (problems.length ? { ...asked, amount: order.paid } : asked) },
 });
 
 export const refund = job({
   name: 'refund',
   input,
   key: ({ orderId }) => orderId,
-  steps: { order, draft },
+  steps: { order, rule, draft },
   review: {
     checks: {
-      not_refundable: { when: ({ order }) => order?.shipped !== false, unfixable: true },
-      wrong_order: ({ order, draft }) => draft.orderId !== order?.id,
-      amount_exceeds_paid: ({ order, draft }) => draft.amount > (order?.paid ?? 0),
+      missing_evidence: ({ order, rule, evidence }) =>
+        !evidence.includes(`order:${order.id}`) || !evidence.includes(`policy:${rule.id}`),
+      facts_mismatch: ({ order, draft }) => draft.orderId !== order.id,
+      amount_exceeds_paid: ({ order, draft: { amount } }) =>
+        !(Number.isInteger(amount) && amount > 0 && amount <= order.paid) &&
+        `${amount} is asked, ${order.paid} was paid.`,
+      eligibility_unknown: { when: ({ order }) => order.shipped !== false, unfixable: true },
     },
   },
   confirm: { ask: ({ draft }) => `Refund ${draft.amount} for order ${draft.orderId}?` },

@@ -39,4 +39,6 @@ export const memoryIdOf = (taskQueue: string): string => `memory:${taskQueue}`;
 export const runIdOf = (job: string, key: string, generation = 1): string =>
   generation === 1 ? `${job}/${key}` : `${job}~${generation}/${key}`;
 
+export const jobOfRun = (runId: string): string => runId.split(/[~/]/, 1)[0] as string;
+
 export const reviewIdOf = (runId: string, label: number | string): string => `review-${label}:${runId}`;
