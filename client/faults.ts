@@ -48,6 +48,8 @@ export function explained(cause: unknown): unknown {
     return fault('not_set_up', 'The data was written with a payload codec. Name it in COUNTERSIGN_CODEC.');
   }
   const { code, details = '' } = grpcCauseOf(cause) ?? {};
+  const [, namespace] = /^Namespace (.*) is not found/.exec(details) ?? [];
+  if (namespace) return explained(new NamespaceNotFoundError(namespace));
   if (code === GRPC.unavailable) return fault('unreachable', `Temporal stopped answering. (${details})`);
   if (code === GRPC.denied || code === GRPC.unauthenticated) {
     return fault('unreachable', `Temporal refused access. Check TEMPORAL_API_KEY or the certificates. (${details})`);
