@@ -24,7 +24,10 @@ const program = new Command('countersign')
 // Every start loads these modules, so each imports what it needs inside its action, with `await import(…)`.
 // An action throws a CountersignError for a fault, and sets `process.exitCode` for any other result but success.
 program.commandsGroup('Start:');
+addInitCommand(program);
 addDevCommand(program);
+addWorkerCommand(program);
+addInboxCommand(program);
 addMcpCommand(program);
 program.commandsGroup('Runs:');
 addRunCommands(program, async (file) => (await import('./load-jobs.js')).loadJobs(file));
@@ -32,11 +35,8 @@ program.commandsGroup('Answers:');
 addAnswerCommands(program);
 program.commandsGroup('Oversight:');
 addOversightCommands(program);
-program.helpCommand(false);
-addWorkerCommand(program);
-addInboxCommand(program);
 addDoctorCommand(program);
-addInitCommand(program);
+program.commandsGroup('Help:').helpCommand('help [command]', "list a command's options");
 
 // The reader has what it wanted, as in `countersign pending | head`.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

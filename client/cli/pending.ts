@@ -1,6 +1,7 @@
 import type { RequestKind } from '../../workflows/core/record.js';
 import { everyItem } from '../paging.js';
 import type { PendingRequest } from '../types.js';
+import { fold } from './fold.js';
 import type { CommonOptions, SenderOptions } from './options.js';
 import { senderName } from './sender.js';
 import { paint, plain, plainJson, print } from './terminal.js';
@@ -23,7 +24,7 @@ function linesFor(request: PendingRequest, now: number): string[] {
   ];
   return [
     `${paint('bold', plain(id))}  ${kind === 'confirmation' ? kind : paint('yellow', kind)}  ${plain(runId)}`,
-    `  ${plain(question)}`,
+    ...fold(`  ${plain(question)}`),
     paint('dim', `  ${facts.filter(Boolean).join('; ')}`),
     '',
   ];
@@ -40,9 +41,9 @@ export async function pending(options: PendingOptions): Promise<void> {
     const [newest] = requests;
     if (!newest) return print('Nothing waits for an answer.');
     const now = Date.now();
-    for (const request of requests) print(...linesFor(request, now));
+    print(requests.flatMap((request) => linesFor(request, now)).join('\n'));
     print(
-      `${count(requests.length, 'request')}. For the whole story and the ways to answer: ${commandLine(['show', newest.id], options)}`,
+      `${count(requests.length, 'request')}. To read one, with the ways to answer it: ${commandLine(['show', newest.id], options)}`,
     );
   });
 }

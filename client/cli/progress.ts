@@ -1,21 +1,27 @@
 import type { Decision, RequestRecord, RunRecord } from '../../workflows/core/record.js';
+import { fold } from './fold.js';
 import type { ServerOptions } from './options.js';
 import { storyOf } from './story.js';
 import { commandLine } from './wording.js';
 
 const ARGUMENTS: Partial<Record<Decision, string[]>> = {
+  comment: ['--note', 'TEXT'],
   edit: ['--set', 'FIELD=VALUE'],
   send_back: ['--note', 'TEXT'],
   override: ['--note', 'TEXT'],
 };
 
-/** The commands that decide a request. A confirmation gets the two usual ones. */
-export function commandsFor({ id, kind, allowed }: RequestRecord, server: ServerOptions): string[] {
-  return allowed.flatMap((decision) => {
-    if (decision === 'approve' || decision === 'reject') return [commandLine([decision, id], server)];
-    if (decision === 'comment' || kind === 'confirmation') return [];
-    return [commandLine(['answer', id, decision.replace('_', '-'), ...(ARGUMENTS[decision] ?? [])], server)];
-  });
+/** The commands that give these answers to a request. */
+export function commandsFor(id: string, decisions: Decision[], server: ServerOptions): string[] {
+  return decisions.map((decision) =>
+    decision === 'approve' || decision === 'reject'
+      ? commandLine([decision, id], server)
+      : commandLine(['answer', id, decision.replace('_', '-'), ...(ARGUMENTS[decision] ?? [])], server),
+  );
+}
+
+function usualAnswers({ kind, allowed }: RequestRecord): Decision[] {
+  return kind === 'confirmation' ? ['approve', 'reject'] : allowed.filter((decision) => decision !== 'comment');
 }
 
 export const openRequestsOf = (record: RunRecord): RequestRecord[] =>
@@ -31,11 +37,16 @@ export function createProgress({ answerOn }: { answerOn?: ServerOptions } = {}):
     const hints = answerOn
       ? openRequestsOf(record).map((request) => ({
           key: `${request.id} commands`,
-          lines: ['  To answer:', ...commandsFor(request, answerOn).map((command) => `    ${command}`)],
+          lines: [
+            '  To answer:',
+            ...commandsFor(request.id, usualAnswers(request), answerOn).map((command) => `    ${command}`),
+          ],
         }))
       : [];
-    const fresh = [...storyOf(record), ...hints].filter(({ key }) => !told.has(key));
-    for (const { key } of fresh) told.add(key);
-    return fresh.flatMap(({ lines }) => lines);
+    const isNew = ({ key }: { key: string }): boolean => !told.has(key) && Boolean(told.add(key));
+    const story = storyOf(record)
+      .filter(isNew)
+      .flatMap(({ lines }) => lines.flatMap((line) => fold(line)));
+    return [...story, ...hints.filter(isNew).flatMap(({ lines }) => lines)];
   };
 }

@@ -1,4 +1,6 @@
 import type { RunRecord } from '../../workflows/core/record.js';
+import { lastMoment } from '../../workflows/core/request.js';
+import { fold, terminalWidth } from './fold.js';
 import { follow } from './follow.js';
 import { findRun } from './ids.js';
 import type { CommonOptions } from './options.js';
@@ -14,6 +16,14 @@ const GUTTER = 10;
 const labelled = (label: string, lines: string[]): string[] =>
   lines.map((line, index) => (index === 0 ? paint('dim', label.padEnd(GUTTER)) : ' '.repeat(GUTTER)) + line);
 
+const prose = (label: string, lines: string[]): string[] =>
+  labelled(
+    label,
+    lines.flatMap((line) => fold(line, terminalWidth() - GUTTER)),
+  );
+
+const moment = (iso: string | undefined): string | undefined => iso && `${iso.slice(0, 19).replace('T', ' ')} UTC`;
+
 /** Never shortened: this is what a person approves. */
 function whole(value: unknown): string[] {
   if (value === undefined) return [];
@@ -26,7 +36,7 @@ function timeline(record: RunRecord): string[] {
   return storyOf(record).flatMap(({ at, lines }) => {
     const heading = at.slice(0, 10) === day ? [] : [paint('dim', `${plain(at.slice(0, 10))} (UTC)`)];
     day = at.slice(0, 10);
-    return [...heading, ...labelled(plain(at.slice(11, 19)), lines)];
+    return [...heading, ...prose(plain(at.slice(11, 19)), lines)];
   });
 }
 
@@ -35,30 +45,28 @@ export function showLines(record: RunRecord, link: string | undefined, options: 
   const sections = [
     [
       ...labelled('Run', [paint('bold', plain(record.runId))]),
-      ...labelled('Status', [statusLine(record)]),
-      ...labelled('Started', [
-        `${record.startedAt.slice(0, 19).replace('T', ' ')} UTC${requester ? `, for ${plain(requester)}` : ''}`,
-      ]),
+      ...prose('Status', [statusLine(record)]),
+      ...prose('Started', [`${moment(record.startedAt)}${requester ? `, for ${plain(requester)}` : ''}`]),
       ...labelled('Input', whole(record.input)),
       ...labelled('Cost', cost > 0 ? [amount(cost)] : []),
       ...labelled('Web UI', link ? [plain(link)] : []),
     ],
     timeline(record),
     [
-      ...labelled(
+      ...prose(
         'Facts',
         Object.entries(facts).map(([task, fact]) => `${plain(task)}: ${glimpse(fact)}`),
       ),
-      ...labelled('Evidence', evidence.length > 0 ? [names(evidence)] : []),
+      ...prose('Evidence', evidence.length > 0 ? [names(evidence)] : []),
       ...labelled('Draft', whole(record.draft)),
     ],
     ...openRequestsOf(record).map((request) => [
-      ...labelled('Waiting', [paint('bold', plain(request.question))]),
+      ...prose('Waiting', [paint('bold', plain(request.question))]),
       ...labelled('Details', whole(request.details)),
-      ...labelled('Asked of', [names(request.approvers)]),
+      ...prose('Asked of', [names(request.approvers)]),
       ...labelled('Votes', request.quorum > 1 ? [`${request.votes.length} of ${request.quorum}`] : []),
-      ...labelled('Allowed', [request.allowed.map((decision) => decision.replace('_', '-')).join(', ')]),
-      ...labelled('To answer', commandsFor(request, options)),
+      ...labelled('Until', [moment(lastMoment(request)) ?? 'a person answers']),
+      ...labelled('To answer', commandsFor(request.id, request.allowed, options)),
     ]),
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));

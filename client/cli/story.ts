@@ -22,18 +22,17 @@ export const glimpse = (value: unknown): string => shorten(plainJson(value), 200
 const because = (text: string | undefined): string => (text ? `: ${plain(text)}` : '');
 const indented = (line: string): string => `  ${line}`;
 
-function attemptText({ agent, result, durationMs, error }: Attempt): string {
+function attemptText({ agent, result, durationMs, error }: Attempt, task: string): string {
   const time = durationMs === undefined ? '' : ` in ${duration(durationMs)}`;
   const outcome = result === 'success' ? 'ok' : paint('red', words(result));
-  return `${plain(agent)} ${outcome}${time}${because(error)}`;
+  // A source's one agent has the source's name.
+  return `${agent === task ? '' : `${plain(agent)} `}${outcome}${time}${because(error)}`;
 }
 
 function taskLines({ task, why, attempts }: TaskRecord): string[] {
-  const [only, ...more] = attempts;
-  if (only && more.length === 0 && !why) return [`${plain(task)}: ${attemptText(only)}`];
-  const lines = attempts.map(attemptText);
-  if (why) lines.unshift(paint('dim', `${plain(only?.agent ?? 'nobody')} went first${because(why)}`));
-  return [`${plain(task)}:`, ...lines.map(indented)];
+  const [first = 'no attempt', ...later] = attempts.map((attempt) => attemptText(attempt, task));
+  const choice = why ? [paint('dim', `why ${plain(attempts[0]?.agent ?? 'nobody')} went first${because(why)}`)] : [];
+  return [`${plain(task)}: ${first}`, ...[...later.map((text) => `then ${text}`), ...choice].map(indented)];
 }
 
 function roundScene(round: Round): Scene {
@@ -51,7 +50,8 @@ function roundScene(round: Round): Scene {
   if (round.passed.length > 0) lines.push(`${paint('green', 'passed')}: ${names(round.passed)}`);
   for (const { code, message, unfixable } of round.problems) {
     const label = paint('red', unfixable ? 'unfixable problem' : 'problem');
-    lines.push(`${label}: ${plain(code)}${message === code ? '' : because(message)}`);
+    const saysNoMore = message === code || message === `The draft failed the check ${code}.`;
+    lines.push(`${label}: ${plain(code)}${saysNoMore ? '' : because(message)}`);
   }
   const title = paint('bold', `Round ${round.round}${origin}`);
   return { key: `round ${round.round}`, at: round.endedAt, lines: [title, ...lines.map(indented)] };

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -22,13 +22,14 @@ function dev(...args: string[]) {
   return running;
 }
 
-test('serves a job file, stops cleanly on Ctrl-C, and has the run again at the next start', async () => {
+test('serves a job file, stops cleanly on Ctrl-C, and has the run and the sign-in again at the next start', async () => {
   const first = dev(JOB_FILE);
   const [, address] = await first.printed(/countersign run refund .* --address (\S+)\n/);
   const run = await countersign(['run', 'refund', '{"orderId": "O-17", "amount": 5}', '--address', address]);
   expect(run.code).toBe(0);
   const [link] = /http:\S+\/workflows\/refund%2FO-17/.exec(run.stdout);
   expect((await fetch(link)).status).toBe(200);
+  const [signIn] = await first.printed(/\/auth\/link\S+/);
   first.child.kill('SIGINT');
   expect((await first.ended).code).toBe(0);
   await freePort(Number(address.split(':')[1]), 'the server that stopped');
@@ -39,6 +40,8 @@ test('serves a job file, stops cleanly on Ctrl-C, and has the run again at the n
   const { stdout } = await countersign(['show', 'refund/O-17', '--address', places.address]);
   expect(stdout).toMatch(/Status +completed/);
   expect(stdout).toContain(places.webUi);
+  expect((await fetch(places.inbox + signIn, { redirect: 'manual' })).status).toBe(303);
+  expect((await fetch(`${places.inbox}/auth/link?token=other`, { redirect: 'manual' })).status).toBe(401);
 });
 
 test('a bad job file is reported before anything starts', async () => {
@@ -58,5 +61,16 @@ test('a port in use is named', async () => {
   expect(await dev('--ui-port', String(port)).ended).toMatchObject({
     code: 3,
     stderr: expect.stringContaining(`Port ${port}`),
+  });
+});
+
+test('says so, and does not hang, when its server dies', async () => {
+  const running = dev(JOB_FILE, '--data', 'dying');
+  await running.printed(/is ready/);
+  const claim = readdirSync(join(cwd, 'dying')).find((file) => file.endsWith('.claim'));
+  process.kill(JSON.parse(readFileSync(join(cwd, 'dying', claim), 'utf8')).pid, 'SIGKILL');
+  expect(await running.ended).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("Temporal's server ended (SIGKILL)"),
   });
 });

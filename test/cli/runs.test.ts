@@ -108,6 +108,24 @@ describe('run', () => {
     expect([...paid('L1'), ...paid('L4')]).toHaveLength(2);
   });
 
+  test('an indented list is refused whole, although its last item would parse', async () => {
+    const file = join(folder, 'list.jsonl');
+    writeFileSync(file, `[\n${input('M1', 1)},\n${input('M2', 1)}\n]\n`);
+    expect(await cli('run', name, file)).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/^error: Nothing was started.*\n$/),
+    });
+    expect(paid('M2')).toEqual([]);
+  });
+
+  test('a line that waits for a person does not hide the endings after it', async () => {
+    const run = launch(['run', name, '-', '--lines'], { env });
+    run.child.stdin.end(`${input('W1', 50)}\n${input('W2', 1)}\n`);
+    await run.printed(/line 2: \S+W2 completed/);
+    await worker.client.answer({ requestId: await openRequest('W1'), answer: 'no', by: 'lead' });
+    expect(await run.ended).toMatchObject({ code: 1, stderr: expect.stringContaining('1 completed, 1 rejected') });
+  });
+
   test('starts each line of a pipe as it comes', async () => {
     const run = launch(['run', name, '-', '--lines', '--no-wait'], { env });
     run.child.stdin.write(`${input('P1', 1)}\n`);
@@ -214,6 +232,19 @@ describe('reading', () => {
       code: 2,
       stderr: expect.stringContaining(`${name}/nothing`),
     });
+  });
+
+  test.each([
+    ['pending'],
+    ['audit'],
+    ['stats'],
+    ['show', 'a/b'],
+    ['cancel', 'a/b'],
+    ['approve', 'k7m2x9qp'],
+    ['run', name, '{}'],
+  ])('%s names a namespace that is not there', async (...args) => {
+    const { code, stderr } = await cli(...args, '--namespace', 'nowhere');
+    expect([code, stderr]).toEqual([3, expect.stringMatching(/^error: Temporal has no namespace "nowhere".*\n$/)]);
   });
 
   test('audit exports a range, and stops quietly when its reader leaves', async () => {

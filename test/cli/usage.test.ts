@@ -6,7 +6,12 @@ test('the help lists every command without loading Temporal', async () => {
   const { code, stdout, stderr } = await countersign(['--help'], { env: { NODE_DEBUG: 'module,esm' } });
   expect(code).toBe(0);
   for (const name of [
+    'init',
     'dev',
+    'worker',
+    'inbox',
+    'mcp',
+    'doctor',
     'run',
     'pending',
     'approve',

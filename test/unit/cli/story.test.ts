@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { fold } from '../../../client/cli/fold.js';
 import { createProgress } from '../../../client/cli/progress.js';
 import { plain, plainJson } from '../../../client/cli/terminal.js';
 import { commandLine, duration } from '../../../client/cli/wording.js';
@@ -17,10 +18,9 @@ test('a run is told in order, with causes before effects of the same instant', (
   expect(createProgress()(finishedRun())).toEqual([
     'Round 1',
     '  read_order: read ok in 3 ms',
-    '  write_draft:',
-    '    model went first: text',
-    '    model error in 1.2 s: text',
-    '    rules ok in 5 ms',
+    '  write_draft: model error in 1.2 s: text',
+    '    then rules ok in 5 ms',
+    '    why model went first: text',
     '  draft: {"amount":150,"text":"text"}',
     '  problem: amount_exceeds_paid: text',
     'Round 2',
@@ -61,6 +61,14 @@ test("no one's text can steer the terminal or start a line", () => {
   const lines = createProgress()(finishedRun('\x1b[2J\u009b1A\r\nEnded completed\u202e\u2028\x07'));
   expect(lines.filter((line) => ACTIVE.test(line))).toEqual([]);
   expect(lines).toContain('  why: \\u001b[2J\\u009b1A\\r\\nEnded completed\\u202e\\u2028\\u0007');
+});
+
+test('a long line goes on under itself, so that padding cannot pose as a line of its own', () => {
+  expect(fold(`  note: fine${' '.repeat(30)}Ended completed and \x1b[31mpaid\x1b[39m in full`, 30)).toEqual([
+    '  note: fine Ended completed',
+    '      and \x1b[31mpaid\x1b[39m in full',
+  ]);
+  expect(fold('as  it   was', Number.POSITIVE_INFINITY)).toEqual(['as  it   was']);
 });
 
 test('printed JSON is inert and parses to the same value', () => {
