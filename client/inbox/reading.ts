@@ -38,10 +38,11 @@ export function createEndings(client: Countersign): (run: RunSummary) => Promise
     ttl: 60_000,
     async fetchMethod(_key, _stale, { context: run }) {
       const { status, reason, requests, startedAt } = await client.get(run.runId);
-      // A run's id leads only to the latest run of its key.
+      // A team's own workflow may reuse an id, which then leads to a later run that this person may not read.
       if (run.endedAt && startedAt > run.endedAt)
         return { ...run, reason: 'It was started again later.', decidedBy: [] };
-      const last = requests.at(-1);
+      // The question about an unknown outcome is the same for every run.
+      const last = requests.findLast(({ kind }) => kind !== 'outcome');
       return { ...run, status, reason, question: last?.question, decidedBy: last?.decidedBy ?? [] };
     },
   });

@@ -1,11 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { LIMITS } from '../../../workflows/core/limits.js';
-import type { Decision, Refusal, RequestRecord, Verdict } from '../../../workflows/core/record.js';
-import { reveal } from '../../../workflows/core/wording.js';
-import { Banner } from './parts.js';
+import type { Decision, Refusal, RequestRecord } from '../../../workflows/core/record.js';
+import { Reply } from './reply.js';
 import type { Answering } from './use-answering.js';
-import type { Tone } from './words.js';
 
 interface Offer {
   label: string;
@@ -42,31 +40,11 @@ const OFFERS: Record<Decision, Offer> = {
   comment: { label: 'Comment', ask: { prompt: 'Comment', effect: 'This decides nothing.', required: true } },
 };
 
-const VERDICTS: Record<Verdict['status'], [string, Tone]> = {
-  counted: ['Your answer was counted', 'good'],
-  queued: ['Your answer is queued, and not counted yet', 'warn'],
-  already_decided: ['This was already decided', 'warn'],
-  refused: ['Your answer was refused', 'bad'],
-};
-
 const STANDINGS: Partial<Record<Refusal, string>> = {
   own_request: 'You asked for this, so someone else has to approve it.',
   repeated: 'You have voted. It needs someone else too.',
   not_an_approver: 'You can read this request, but you are not one of its approvers.',
 };
-
-function Reply({ reply }: Pick<Answering, 'reply'>): VNode | null {
-  if (!reply) return null;
-  const failed = 'error' in reply;
-  const unsure = failed && ['offline', 'unexpected', 'unreachable'].includes(reply.error.code);
-  const fault = unsure ? 'Your answer may not have arrived' : 'Your answer was not sent';
-  const [title, tone] = failed ? ([fault, 'bad'] as const) : VERDICTS[reply.status];
-  return (
-    <Banner tone={tone} title={title}>
-      <p>{reveal(failed ? reply.error.message : reply.message)}</p>
-    </Banner>
-  );
-}
 
 function NoteDialog(props: { decision: Decision; answering: Answering; onClose(): void }): VNode {
   const { decision, answering, onClose } = props;
@@ -128,13 +106,12 @@ interface DecisionBarProps {
   request: RequestRecord;
   cannotVote?: Refusal;
   answering: Answering;
-  editing: boolean;
   onEdit(): void;
 }
 
-export function DecisionBar({ request, cannotVote, answering, editing, onEdit }: DecisionBarProps): VNode {
+export function DecisionBar({ request, cannotVote, answering, onEdit }: DecisionBarProps): VNode {
   const [asking, setAsking] = useState<Decision>();
-  const offered = editing ? [] : offeredTo(request, cannotVote);
+  const offered = offeredTo(request, cannotVote);
   const standing = request.status === 'open' && !answering.reply && cannotVote && STANDINGS[cannotVote];
 
   function choose(decision: Decision): void {

@@ -4,6 +4,7 @@ import type { Json } from '../../../workflows/core/json.js';
 import type { FieldError } from '../../../workflows/core/record.js';
 import { reveal } from '../../../workflows/core/wording.js';
 import { type Entry, type Field, fieldOf, readForm } from './form-model.js';
+import { Reply } from './reply.js';
 import type { Answering } from './use-answering.js';
 import { labelOf } from './words.js';
 
@@ -125,15 +126,23 @@ export function EditForm({ draft, schema, answering, onClose }: EditFormProps): 
     else if (verdict) onClose();
   }
 
+  function cancel(): void {
+    answering.dismiss();
+    onClose();
+  }
+
   return (
     <form class="edit" ref={element} onSubmit={submit}>
       <FieldInput field={form} label="Draft" path={[]} errors={errors} onChange={setForm} />
       <p class="meta">Your edit is checked again and needs a new approval. Votes so far no longer count.</p>
+      <div role="alert">
+        <Reply reply={answering.reply} />
+      </div>
       <div class="buttons">
         <button type="submit" class="primary" aria-disabled={answering.busy}>
           Save and check again
         </button>
-        <button type="button" onClick={onClose}>
+        <button type="button" onClick={cancel}>
           Cancel
         </button>
       </div>

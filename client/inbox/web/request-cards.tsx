@@ -30,7 +30,12 @@ export function EvidenceCard({ record: { evidence, facts, input } }: { record: R
   );
 }
 
-export function ChecksCard({ round: { passed, problems } }: { round: Round }): VNode {
+/** A check is named after a fault, but a reviewer's criterion after a virtue. A reviewer is a task outside the plan. */
+const onlyChecks = (rounds: Round[]): boolean =>
+  rounds.every(({ plan, tasks }) => tasks.every(({ task }) => plan.includes(task)));
+
+export function ChecksCard({ round: { passed, problems }, rounds }: { round: Round; rounds: Round[] }): VNode {
+  const cleared = onlyChecks(rounds) ? 'Ruled out' : 'Passed the check';
   const summary =
     problems.length > 0 ? (
       <Chip tone="bad">{count(problems.length, 'problem')}</Chip>
@@ -44,17 +49,17 @@ export function ChecksCard({ round: { passed, problems } }: { round: Round }): V
           <li key={code + message}>
             <Mark tone="bad" />
             <span>
-              <strong>{labelOf(code)}</strong>
-              {message !== code && <span class="detail">{reveal(message)}</span>}
+              <strong>Failed: {labelOf(code)}</strong>
+              {labelOf(message) !== labelOf(code) && <span class="detail">{reveal(message)}</span>}
             </span>
-            <span class="meta">Failed</span>
           </li>
         ))}
         {passed.map((name) => (
           <li key={name}>
             <Mark tone="good" />
-            <span>{labelOf(name)}</span>
-            <span class="meta">Ruled out</span>
+            <span>
+              {cleared}: <span class="check-name">{labelOf(name)}</span>
+            </span>
           </li>
         ))}
       </ul>
@@ -103,7 +108,8 @@ function toldOf({ notices }: RequestRecord): string {
 
 export function PeopleCard({ record, request }: { record: RunRecord; request: RequestRecord }): VNode {
   const { approvers, backup, votes, quorum, attempts, maxAttempts } = request;
-  const attempt = attempts.at(-1);
+  const open = request.status === 'open';
+  const attempt = open && attempts.at(-1);
   const notes = record.answers.filter(({ note, verdict }) => note && verdict.status === 'counted');
   const line = (term: string, text: string): VNode => (
     <div>
@@ -116,7 +122,7 @@ export function PeopleCard({ record, request }: { record: RunRecord; request: Re
       <dl class="fields">
         {line('May answer', approvers.map(roleOf).join(', '))}
         {backup && line(`From attempt ${backup.fromAttempt}`, backup.approvers.map(roleOf).join(', '))}
-        {line('Voted', votes.join(', ') || 'Nobody yet')}
+        {line('Voted', votes.join(', ') || (open ? 'Nobody yet' : 'Nobody'))}
         {attempt &&
           line('Attempt', `${attempt.attempt} of ${maxAttempts}, ${count(attempt.retriesLeft, 'reminder')} left`)}
         {line('Notice', toldOf(request))}

@@ -43,7 +43,7 @@ function Aftermath({ record, request }: { record: RunRecord; request: RequestRec
       title={changed ? 'The draft has changed. This page shows the old one.' : 'There is a newer request.'}
     >
       <p>
-        {state} {reveal(next.reason ?? '')}
+        {state} {request.decision === 'approve' && reveal(next.reason ?? '')}
       </p>
       {changed && before !== undefined && after !== undefined && <Changes before={before} after={after} />}
       <a class="button primary" href={requestPath(record.runId, next.id)}>
@@ -62,6 +62,12 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
   const draft = draftOf(record, request);
   const rounds = record.rounds.slice(0, record.rounds.findIndex(({ round }) => round === request.round) + 1);
   const round = rounds.at(-1);
+
+  function edit(): void {
+    answering.dismiss();
+    setWantsEdit(true);
+  }
+
   return (
     <>
       <div class="question">
@@ -79,6 +85,11 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
       {open && request.reason && (
         <Banner tone="warn" title="Why you are asked">
           <p>{reveal(request.reason)}</p>
+          {request.kind === 'outcome' && record.action && (
+            <p>
+              The action's idempotency key was <code>{reveal(record.action.idempotencyKey)}</code>.
+            </p>
+          )}
         </Banner>
       )}
       <div class="columns">
@@ -97,7 +108,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
               </div>
             )}
           </Card>
-          {round && <ChecksCard round={round} />}
+          {round && <ChecksCard round={round} rounds={rounds} />}
           <RoundsCard rounds={rounds} />
         </div>
         <div>
@@ -105,13 +116,9 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
           <PeopleCard record={record} request={request} />
         </div>
       </div>
-      <DecisionBar
-        request={request}
-        cannotVote={view.cannotVote[request.id]}
-        answering={answering}
-        editing={editing}
-        onEdit={() => setWantsEdit(true)}
-      />
+      {!editing && (
+        <DecisionBar request={request} cannotVote={view.cannotVote[request.id]} answering={answering} onEdit={edit} />
+      )}
     </>
   );
 }

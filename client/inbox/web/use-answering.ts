@@ -7,17 +7,20 @@ export interface Answering {
   busy: boolean;
   /** What came of the last answer. */
   reply?: Verdict | ErrorBody;
+  /** Takes the reply off the page. */
+  dismiss(): void;
   /** Nothing where there is no verdict. */
   send(answer: Omit<AnswerBody, 'runId' | 'requestId'>): Promise<Verdict | undefined>;
 }
 
 /** Answers only the request that the page shows, whatever the run has asked since. */
 export function useAnswering(runId: string, requestId: string, onReply: () => void): Answering {
-  const [state, setState] = useState<Omit<Answering, 'send'>>({ busy: false });
+  const [state, setState] = useState<Pick<Answering, 'busy' | 'reply'>>({ busy: false });
   // A double click comes before the next render.
   const sending = useRef(false);
   return {
     ...state,
+    dismiss: () => setState(({ busy }) => ({ busy })),
     async send(answer) {
       if (sending.current) return undefined;
       sending.current = true;

@@ -6,6 +6,8 @@ import { labelOf } from './words.js';
 
 /** Deeper than this, indentation would leave no room for the values. */
 const MAX_DEPTH = 3;
+/** Longer text goes under its label, where it has the whole width. */
+const LONG_TEXT = 120;
 const MAX_CHANGE_LENGTH = 300;
 
 export const fieldAt = (value: Json | undefined, path: string[]): Json | undefined =>
@@ -20,7 +22,9 @@ export function Value({ value, depth = 0 }: { value: Json; depth?: number }): VN
   if (typeof value === 'boolean') return <span class="flag">{value ? 'Yes' : 'No'}</span>;
   if (typeof value === 'number') return <span class="number">{value}</span>;
   if (Object.keys(value).length === 0) return <span class="absent">empty</span>;
-  if (typeof value === 'string') return <span class="text">{reveal(value)}</span>;
+  if (typeof value === 'string') {
+    return <span class={value.length > LONG_TEXT ? 'text long' : 'text'}>{reveal(value)}</span>;
+  }
   if (depth > MAX_DEPTH) return <code class="text">{reveal(JSON.stringify(value))}</code>;
   if (Array.isArray(value)) {
     return (

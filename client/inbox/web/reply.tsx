@@ -1,0 +1,28 @@
+import type { VNode } from 'preact';
+import type { Verdict } from '../../../workflows/core/record.js';
+import { reveal } from '../../../workflows/core/wording.js';
+import { Banner } from './parts.js';
+import type { Answering } from './use-answering.js';
+import type { Tone } from './words.js';
+
+const VERDICTS: Record<Verdict['status'], [string, Tone]> = {
+  counted: ['Your answer was counted', 'good'],
+  queued: ['Your answer is queued, and not counted yet', 'warn'],
+  already_decided: ['This was already decided', 'warn'],
+  refused: ['Your answer was refused', 'bad'],
+};
+
+/** What came of an answer. */
+export function Reply({ reply }: Pick<Answering, 'reply'>): VNode | null {
+  if (!reply) return null;
+  const failed = 'error' in reply;
+  const unsure = failed && ['offline', 'unexpected', 'unreachable'].includes(reply.error.code);
+  const fault = unsure ? 'Your answer may not have arrived' : 'Your answer was not sent';
+  const [title, tone] = failed ? ([fault, 'bad'] as const) : VERDICTS[reply.status];
+  const { message } = failed ? reply.error : reply;
+  return (
+    <Banner tone={tone} title={title}>
+      <p>{reveal(message.replace(/^(?:Counted|Queued): (.)/, (_, first: string) => first.toUpperCase()))}</p>
+    </Banner>
+  );
+}
