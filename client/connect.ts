@@ -83,7 +83,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Countersign
   const connection =
     options.connection ??
     (await Connection.connect({ ...connectionOptions, connectTimeout: CONNECT_TIMEOUT_MS }).catch((cause: unknown) => {
-      throw unreachable(connectionOptions.address, cause);
+      throw unreachable(connectionOptions, cause);
     }));
   const temporal = new Client({ connection, namespace, dataConverter: { payloadCodecs } });
   return clientOn(temporal, options.connection ? {} : { close: () => connection.close() });

@@ -2,6 +2,7 @@
 
 import { isGrpcServiceError, NamespaceNotFoundError, ValueError, WorkflowNotFoundError } from '@temporalio/client';
 import { CountersignError } from '../workflows/core/error.js';
+import type { Settings } from './settings.js';
 
 const GRPC = { cancelled: 1, deadline: 4, denied: 7, busy: 8, noPoller: 9, unavailable: 14, unauthenticated: 16 };
 
@@ -15,11 +16,13 @@ export function isUnanswered(error: unknown): boolean {
   return [GRPC.cancelled, GRPC.deadline, GRPC.busy, GRPC.noPoller].includes(grpcCauseOf(error)?.code ?? 0);
 }
 
-export function unreachable(address: string, cause: unknown): CountersignError {
-  const message =
-    `Temporal does not answer at ${address}. Start one with "countersign dev", or set TEMPORAL_ADDRESS. ` +
-    `(${(cause as Error).message.split('\n')[0]})`;
-  return new CountersignError('unreachable', message, { cause });
+export function unreachable({ address, tls, apiKey }: Settings['connectionOptions'], cause: unknown): CountersignError {
+  const reason = grpcCauseOf(cause)?.details || (cause as Error).message.split('\n')[0];
+  const advice =
+    tls || apiKey
+      ? `Temporal at ${address} does not answer, or refuses access. Check TEMPORAL_API_KEY, the TEMPORAL_TLS variables and the address.`
+      : `Temporal does not answer at ${address}. Start one with "countersign dev", or set TEMPORAL_ADDRESS.`;
+  return new CountersignError('unreachable', `${advice} (${reason})`, { cause });
 }
 
 export function noWorker(taskQueue: string): CountersignError {

@@ -62,7 +62,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   const connection =
     options.connection ??
     (await NativeConnection.connect(connectionOptions).catch((cause: unknown) => {
-      throw unreachable(connectionOptions.address, cause);
+      throw unreachable(connectionOptions, cause);
     }));
   const temporal = new Client({ connection, namespace, dataConverter });
 
