@@ -7,6 +7,6 @@ export function countAttempt(task: string, { agent, result, durationMs }: Attemp
     .add(1, { task, agent, result });
   if (durationMs === undefined) return;
   metricMeter
-    .createHistogram('countersign_attempt_duration', 'float', 's', 'How long an attempt took')
+    .createHistogram('countersign_attempt_duration', 'float', 'seconds', 'How long an attempt took')
     .record(durationMs / 1000, { task, agent });
 }

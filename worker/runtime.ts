@@ -10,8 +10,11 @@ export interface RuntimeOptions extends LogOptions {
   shutdownSignals?: NodeJS.Signals[];
 }
 
-/** People take from seconds to a week, far beyond the SDK's buckets. */
-const DECISION_BUCKETS_SECONDS = [10, 60, 300, 900, 3600, 14_400, 86_400, 259_200, 604_800];
+/** The SDK's buckets end at ten seconds. Agents take minutes, and people take days. */
+const BUCKETS_SECONDS = {
+  countersign_attempt_duration: [0.01, 0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 300],
+  countersign_time_to_decision: [10, 60, 300, 900, 3600, 14_400, 86_400, 259_200, 604_800],
+};
 
 /** Sends Temporal's logs to standard error, without secrets. Call it once, before any worker starts. */
 export function installRuntime(options: RuntimeOptions = {}): Logger {
@@ -30,7 +33,7 @@ export function installRuntime(options: RuntimeOptions = {}): Logger {
               countersTotalSuffix: true,
               unitSuffix: true,
               useSecondsForDurations: true,
-              histogramBucketOverrides: { countersign_time_to_decision: DECISION_BUCKETS_SECONDS },
+              histogramBucketOverrides: BUCKETS_SECONDS,
             },
           }
         : undefined,

@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIPv6 } from 'node:net';
 import type { ServerOptions } from '../client/cli/options.js';
+import { exitOnceWritten } from '../client/cli/terminal.js';
 import type { Countersign } from '../client/types.js';
 import { CountersignError } from '../workflows/core/error.js';
 import { serveHealth } from './health.js';
@@ -63,7 +64,6 @@ export async function serveJobs(files: string[], options: ServeOptions): Promise
     log.info('Stopped');
   } finally {
     health?.close();
-    // A job file may hold a timer or a pool of connections, which would keep the process alive for ever.
-    setTimeout(() => process.exit(), 100).unref();
   }
+  exitOnceWritten();
 }

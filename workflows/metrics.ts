@@ -9,6 +9,6 @@ export function countOpened(kind: RequestKind): void {
 
 export function timeClosed({ kind, status, decision, openedAt }: RequestRecord): void {
   metricMeter
-    .createHistogram('countersign_time_to_decision', 'float', 's', 'From a request to its decision or other end')
+    .createHistogram('countersign_time_to_decision', 'float', 'seconds', 'From a request to its decision or other end')
     .record(Math.max(0, Date.now() - Date.parse(openedAt)) / 1000, { kind, result: decision ?? status });
 }

@@ -1,20 +1,12 @@
 import { Client, Connection } from '@temporalio/client';
-import { msToTs } from '@temporalio/common';
 import { NativeConnection } from '@temporalio/worker';
-import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { ensureSearchAttributes } from '../../worker/search-attributes.js';
 import { startTimeSkipping } from '../../worker/testing/time-skipping.js';
-import { temporalAddress, uniqueName } from '../support/server.js';
+import { newNamespace, temporalAddress } from '../support/server.js';
 
 const connection = await Connection.connect({ address: temporalAddress() });
 afterAll(() => connection.close());
-
-async function newNamespace() {
-  const namespace = uniqueName('space');
-  await connection.workflowService.registerNamespace({ namespace, workflowExecutionRetentionPeriod: msToTs('1 day') });
-  await vi.waitFor(() => connection.workflowService.countWorkflowExecutions({ namespace }), { timeout: 30_000 });
-  return namespace;
-}
 
 const startWithAttributes = (client) =>
   client.workflow.start('waits', {
@@ -24,7 +16,7 @@ const startWithAttributes = (client) =>
   });
 
 test('workers that start together add the attributes, and a run can use them at once', async () => {
-  const namespace = await newNamespace();
+  const namespace = await newNamespace(connection);
   const native = await NativeConnection.connect({ address: temporalAddress() });
   onTestFinished(() => native.close());
   await Promise.all([connection, native, connection].map((each) => ensureSearchAttributes(each, namespace)));
@@ -34,7 +26,7 @@ test('workers that start together add the attributes, and a run can use them at 
 });
 
 test('a name that a racing worker gave a second column keeps one', async () => {
-  const namespace = await newNamespace();
+  const namespace = await newNamespace(connection);
   const { workflowService, operatorService } = connection;
   const raced = {
     workflowService,
@@ -62,14 +54,14 @@ test('a caller without the operator API passes if they exist, and is otherwise t
   };
   await ensureSearchAttributes(connection, 'default');
   await ensureSearchAttributes(restricted, 'default');
-  await expect(ensureSearchAttributes(restricted, await newNamespace())).rejects.toMatchObject({
+  await expect(ensureSearchAttributes(restricted, await newNamespace(connection))).rejects.toMatchObject({
     code: 'not_set_up',
     message: expect.stringContaining('--search-attribute CountersignPeople=KeywordList'),
   });
 });
 
 test('an attribute of the wrong type is named', async () => {
-  const namespace = await newNamespace();
+  const namespace = await newNamespace(connection);
   await connection.operatorService.addSearchAttributes({ namespace, searchAttributes: { CountersignJob: 1 } });
   await expect(ensureSearchAttributes(connection, namespace)).rejects.toThrow('CountersignJob must be a Keyword');
 });

@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { Client, Connection } from '@temporalio/client';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../worker/ports.js';
@@ -86,11 +87,12 @@ test('the server outlasts a Ctrl-C, but not its parent', async () => {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   onTestFinished(() => void parent.kill('SIGKILL'));
-  const address = String(await once(parent.stdout, 'data')).trim();
+  const lines = createInterface(parent.stdout)[Symbol.asyncIterator]();
+  const { value: address } = await lines.next();
 
   // A terminal signals the whole foreground group.
   process.kill(-parent.pid, 'SIGINT');
-  await once(parent.stdout, 'data');
+  expect((await lines.next()).value).toBe('interrupted');
   const connection = await Connection.connect({ address });
   await new Client({ connection }).workflow.start('waits', { workflowId: 'after', taskQueue: 'nobody' });
   await connection.close();

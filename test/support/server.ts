@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { inject } from 'vitest';
+import type { ConnectionLike } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
+import { inject, vi } from 'vitest';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -16,3 +18,11 @@ export function temporalAddress(): string {
 
 /** A job name that no other test uses, which keeps its queue, runs and memory apart. */
 export const uniqueName = (prefix: string): string => `${prefix}_${randomBytes(4).toString('hex')}`;
+
+/** A namespace as an administrator first makes it: a day of retention, and no search attributes. */
+export async function newNamespace({ workflowService }: ConnectionLike): Promise<string> {
+  const namespace = uniqueName('space');
+  await workflowService.registerNamespace({ namespace, workflowExecutionRetentionPeriod: msToTs('1 day') });
+  await vi.waitFor(() => workflowService.countWorkflowExecutions({ namespace }), { timeout: 30_000 });
+  return namespace;
+}

@@ -1,0 +1,65 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { afterAll, expect, test, vi } from 'vitest';
+import { connect } from '../../client/index.js';
+import { examine } from '../../worker/doctor.js';
+import { freePort } from '../../worker/ports.js';
+import { resolveTemporal } from '../../worker/server/resolve-temporal.js';
+import { taskQueueOf, WORKFLOWS } from '../../workflows/core/names.js';
+import { countersign } from '../cli/command.js';
+import { newNamespace, temporalAddress } from '../support/server.js';
+import { PATIENTLY, workerCommand } from './support.js';
+
+const address = temporalAddress();
+const client = await connect({ address });
+afterAll(() => client.close());
+
+const statuses = (findings) => findings.map(({ check, status }) => `${status} ${check}`);
+
+/** Runs the first command that a message offers, as its reader would. */
+async function follow(message: string) {
+  const [, command] = /(?:^ +|: )temporal (.*)/m.exec(message);
+  await promisify(execFile)(await resolveTemporal(), [...command.split(' '), '--address', address]);
+}
+
+test("the doctor's own advice turns a bare namespace into a healthy one", async () => {
+  const namespace = await newNamespace(client.temporal.connection);
+  const env = { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: namespace, JOB_NAME: 'payout' };
+  const sick = await countersign(['doctor', 'payout', '--json'], { env });
+  const findings = JSON.parse(sick.stdout);
+  expect(sick.code).toBe(3);
+  expect(statuses(findings)).toEqual(['ok connection', 'fail search attributes', 'warn retention', 'fail workers']);
+
+  await follow(findings[1].message);
+  await follow(findings[2].message);
+  await workerCommand(env);
+  await vi.waitFor(async () => {
+    const { code, stdout } = await countersign(['doctor', 'payout'], { env });
+    expect(stdout).toMatch(/^(ok {4}.*\n){4}$/);
+    expect(code).toBe(0);
+  }, PATIENTLY);
+}, 180_000);
+
+test('a job whose open runs no worker serves is found unasked, even behind a page of other runs', async () => {
+  const namespace = await newNamespace(client.temporal.connection);
+  const { temporal, close } = await connect({ address, namespace });
+  for (const [index, job] of ['forgotten', ...Array(101).fill('busy')].entries()) {
+    await temporal.workflow.start(WORKFLOWS.job, { workflowId: `run-${index}`, taskQueue: taskQueueOf(job) });
+  }
+  await vi.waitFor(async () => expect((await temporal.workflow.count()).count).toBe(102), PATIENTLY);
+  await close();
+  expect((await examine({ address, namespace }, [])).filter(({ check }) => check === 'workers')).toMatchObject([
+    { status: 'fail', message: expect.stringContaining('countersign/busy') },
+    { status: 'fail', message: expect.stringContaining('countersign/forgotten') },
+  ]);
+});
+
+test('a missing server or namespace is the only finding', async () => {
+  const nowhere = `127.0.0.1:${await freePort(0, 'the test')}`;
+  expect(await examine({ address: nowhere }, [])).toMatchObject([
+    { check: 'connection', status: 'fail', message: expect.stringContaining(`does not answer at ${nowhere}`) },
+  ]);
+  expect(await examine({ address, namespace: 'absent' }, [])).toMatchObject([
+    { check: 'connection', status: 'fail', message: expect.stringContaining('namespace create --namespace absent') },
+  ]);
+});
