@@ -10,6 +10,7 @@ export interface ExampleOptions {
 const EXAMPLES: Record<string, () => Promise<{ main(options: ExampleOptions): Promise<object> }>> = {
   confirm: () => import('./confirm/main.js'),
   review: () => import('./review/main.js'),
+  learn: () => import('./learn/main.js'),
   'own-workflows': () => import('./own-workflows/main.js'),
 };
 
