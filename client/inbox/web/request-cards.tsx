@@ -50,7 +50,7 @@ export function ChecksCard({ round: { passed, problems }, rounds }: { round: Rou
             <Mark tone="bad" />
             <span>
               <strong>Failed: {labelOf(code)}</strong>
-              {labelOf(message) !== labelOf(code) && <span class="detail">{reveal(message)}</span>}
+              {!message.endsWith(`check ${code}.`) && <span class="detail">{reveal(message)}</span>}
             </span>
           </li>
         ))}
