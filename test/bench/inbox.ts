@@ -11,7 +11,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { job, task } from 'countersign';
 import { connect } from 'countersign/client';
-import { startServer, startWorker } from 'countersign/worker';
+import { installRuntime, startServer, startWorker } from 'countersign/worker';
 import { z } from 'zod';
 import { openInbox } from '../inbox/visitors.js';
 
@@ -33,6 +33,7 @@ const waiting = job({
   review: { checks: { no_group: ({ draft }) => draft.group === '' } },
   confirm: {
     ask: () => 'Refund 120 for order O-17?',
+    approvers: ['group:finance'],
     policy: ({ draft }) => ({ approvers: [`group:${draft.group}`] }),
   },
   action: { run: () => {} },
@@ -128,6 +129,7 @@ async function watchTogether({ client, inbox }, seconds) {
 }
 
 try {
+  installRuntime();
   const runs = z.coerce.number().int().min(FEW).parse(values.runs);
   const seconds = z.coerce.number().min(10).parse(values.seconds);
   const sides = [await side(FEW), await side(runs)];
