@@ -2,7 +2,6 @@
 
 import type { WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
-import { decodeFromPayloadsAtIndex } from '@temporalio/common/internal/internal-non-workflow';
 import type { Call } from '../workflows/core/calls.js';
 import { type Interruption, interruptedRecord } from '../workflows/core/interruption.js';
 import { newRecord } from '../workflows/core/ledger.js';
@@ -31,6 +30,8 @@ export async function readInterrupted(
   const { workflowId: runId, runId: executionId, startTime, closeTime = startTime } = run;
   const { workflow, options } = link.temporal;
   const events = (await workflow.getHandle(runId, executionId).fetchHistory()).events ?? [];
+  // Imported here, since at the top it would slow the start of every command by a sixth.
+  const { decodeFromPayloadsAtIndex } = await import('@temporalio/common/internal/internal-non-workflow');
   const decode = <Value>(payloads?: Payload[] | null): Promise<Value> =>
     decodeFromPayloadsAtIndex(options.loadedDataConverter, 0, payloads);
 

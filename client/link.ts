@@ -1,7 +1,6 @@
 /** What the parts of the client share: Temporal, and what is known of its workers. */
 
 import { type Client, QueryRejectedError, WorkflowClient } from '@temporalio/client';
-import { tsToDate } from '@temporalio/common';
 import { LRUCache } from 'lru-cache';
 import { jobOfRun, taskQueueOf } from '../workflows/core/names.js';
 import type { JobHandle } from '../workflows/core/start.js';
@@ -76,7 +75,7 @@ export class Link {
     // Where the server does not say, as the time-skipping one does not, time-outs decide.
     if (!described) return true;
     return described.pollers.some(
-      ({ lastAccessTime }) => lastAccessTime && Date.now() - tsToDate(lastAccessTime).getTime() < POLLER_SILENCE_MS,
+      ({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds ?? 0) * 1000 < POLLER_SILENCE_MS,
     );
   }
 }

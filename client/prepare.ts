@@ -2,8 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WorkflowFailedError } from '@temporalio/client';
-import { TimeoutFailure } from '@temporalio/common';
+import { TimeoutFailure, WorkflowFailedError } from '@temporalio/client';
 import { CountersignError } from '../workflows/core/error.js';
 import { faultOfData, sizeInBytes } from '../workflows/core/json.js';
 import { LIMITS } from '../workflows/core/limits.js';

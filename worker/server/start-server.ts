@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { Connection } from '@temporalio/client';
-import { msToTs } from '@temporalio/common';
 import { CountersignError } from '../../workflows/core/error.js';
 import { freePort, LOOPBACK } from '../ports.js';
 import { claimDirectory } from './claim-directory.js';
@@ -70,7 +68,12 @@ async function createDatabase(program: string, database: string): Promise<void> 
   await mkdir(partial, { mode: 0o700 });
   await writeFile(join(partial, '.gitignore'), '*\n');
   const port = await freePort(0, 'Temporal');
-  const server = await launch(program, partial, port);
+  // Only a first start needs these before the server runs.
+  const [server, { Connection }, { msToTs }] = await Promise.all([
+    launch(program, partial, port),
+    import('@temporalio/client'),
+    import('@temporalio/common'),
+  ]);
   const connection = Connection.lazy({ address: `${LOOPBACK}:${port}` });
   try {
     await connection.workflowService.updateNamespace({
