@@ -1,0 +1,33 @@
+/** `npm run bench -- [--json] [--passes 3]`: the refund job beside the same flow written by hand on Temporal. */
+
+import { parseArgs } from 'node:util';
+import { compare, median, rounded, startSide, stockServer, tunedServer, withSpread } from './sides/harness.js';
+
+const { values } = parseArgs({ options: { json: { type: 'boolean' }, passes: { type: 'string', default: '3' } } });
+
+const { address } = await tunedServer();
+const sides = {
+  'by hand': await startSide('./by-hand.mjs', { address }),
+  quick: await startSide('./countersign.mjs', { address, quick: true }),
+  ordinary: await startSide('./countersign.mjs', { address, quick: false }),
+  'by hand, stock server': await startSide('./by-hand.mjs', await stockServer()),
+};
+const figures = await compare(sides, { passes: Number(values.passes), alone: 11, loaded: 128 });
+
+const over = (these, those) => these.map((value, pass) => value / those[pass]);
+const throughput = (ours, theirs) => over(figures[ours].perSecond, figures[theirs].perSecond);
+const latency = (ours, theirs) => over(figures[theirs].latencyMs, figures[ours].latencyMs);
+const ratios = {
+  quickThroughput: [throughput('quick', 'by hand'), 2],
+  quickLatency: [latency('quick', 'by hand'), 2],
+  ordinaryThroughput: [throughput('ordinary', 'by hand'), 1.5],
+  outOfBoxThroughput: [throughput('quick', 'by hand, stock server'), 4],
+  outOfBoxLatency: [latency('quick', 'by hand, stock server'), 15],
+};
+
+for (const [key, [passes, target]] of Object.entries(ratios)) {
+  console.log(`${key.padEnd(28)}${withSpread(passes).padEnd(24)}target ${target}${median(passes) < target ? ', missed' : ''}`);
+}
+const medians = Object.entries(ratios).map(([key, [passes]]) => [key, rounded(median(passes))]);
+if (values.json) console.log(JSON.stringify(Object.fromEntries(medians)));
+process.exit();

@@ -1,0 +1,124 @@
+import { ActionRefused } from 'countersign';
+import { expect, test } from 'vitest';
+import { gate, openRequest, paid } from '../support/refunds.js';
+import { served } from '../support/served.js';
+
+/** Pays, and then loses the reply for the first `failures` calls. */
+const paysThenFails = (world, failures) => (call) => {
+  if (world.ledger.push({ ...call.draft, idempotencyKey: call.idempotencyKey }) <= failures) throw new Error('Reset.');
+};
+
+test('an idempotent action is retried with the same key', async () => {
+  const { start, world } = await served((world) => ({ action: { run: paysThenFails(world, 1) } }));
+  const run = await start();
+  await run.approve();
+  const { status, action } = await run.result();
+  expect(status).toBe('completed');
+  expect(world.ledger.map(({ idempotencyKey }) => idempotencyKey)).toEqual(Array(2).fill(action.idempotencyKey));
+});
+
+test('any other action is not retried, a lookup cannot call it not done, and a person settles it', async () => {
+  const { start, world } = await served((world) => ({
+    action: { idempotent: false, run: paysThenFails(world, 1), lookup: () => false },
+  }));
+  const run = await start();
+  await run.approve();
+  const request = openRequest(await run.until(({ status }) => status === 'action_unknown'));
+  expect(request).toMatchObject({ kind: 'outcome', reason: 'Reset.' });
+  await expect(start({}, { restart: true })).rejects.toMatchObject({ code: 'restart_refused' });
+  await run.answer(request, 'not done');
+  expect(await run.result()).toMatchObject({
+    status: 'action_failed',
+    action: { outcome: 'not_done', settledBy: 'lead' },
+  });
+  expect(world.ledger).toHaveLength(1);
+
+  const again = await start({}, { restart: true });
+  await again.approve();
+  await again.result();
+  expect(world.ledger).toEqual([world.ledger[0], world.ledger[0]]);
+});
+
+test('a lookup that finds the action settles it as done', async () => {
+  const { start, world } = await served((world) => ({
+    action: { idempotent: false, run: paysThenFails(world, 1), lookup: () => world.ledger.length > 0 },
+  }));
+  const run = await start();
+  await run.approve();
+  expect(await run.result()).toMatchObject({ status: 'completed', action: { settledBy: 'lookup' } });
+  expect(paid(world)).toEqual([100]);
+});
+
+test('a refusal is a certain failure at the first attempt, and says nothing after an ambiguous one', async () => {
+  const calls = new Map();
+  const run = ({ draft: { amount } }) => {
+    calls.set(amount, (calls.get(amount) ?? 0) + 1);
+    throw calls.get(amount) === amount ? new ActionRefused('Card closed.') : new Error('Reset.');
+  };
+  const { start } = await served({ action: { run } });
+  const [atOnce, later] = [await start({ orderId: 'a', amount: 1 }), await start({ orderId: 'b', amount: 2 })];
+  await Promise.all([atOnce.approve(), later.approve()]);
+  expect(await atOnce.result()).toMatchObject({ status: 'action_failed' });
+  await later.until(({ status }) => status === 'action_unknown');
+  expect([calls.get(1), calls.get(2)]).toEqual([1, 2]);
+});
+
+test('a started action is never cancelled, by the client or by Temporal', async () => {
+  const [started, paying] = [gate(), gate()];
+  const { start, client } = await served({
+    action: {
+      async run({ signal }) {
+        started.open();
+        await paying.opened;
+        return { aborted: signal.aborted };
+      },
+    },
+  });
+  const run = await start();
+  await run.approve();
+  await started.opened;
+  await run.handle.cancel();
+  expect(await client.cancel(run.runId)).toMatchObject({ status: 'too_late' });
+  paying.open();
+  expect(await run.result()).toMatchObject({ status: 'completed', action: { result: { aborted: false } } });
+});
+
+test('a run terminated in mid-action reads as unknown, waits in the list, and can be settled', async () => {
+  const [started, paying] = [gate(), gate()];
+  const { start, client, name, world, stopWorker, startWorker } = await served((world) => ({
+    confirm: { approvers: ['lead'] },
+    action: {
+      run({ draft }) {
+        started.open(world.ledger.push(draft));
+        return paying.opened;
+      },
+    },
+  }));
+  const run = await start();
+  await run.approve();
+  await started.opened;
+  await run.handle.terminate('By mistake');
+  paying.open();
+  await stopWorker();
+
+  expect(await run.get()).toMatchObject({
+    status: 'action_unknown',
+    draft: { amount: 100 },
+    action: { approvedBy: ['lead'] },
+  });
+  await expect(start({}, { restart: true })).rejects.toMatchObject({ code: 'restart_refused' });
+  const pending = async () => (await client.pending({ job: name, person: { name: 'lead' } })).items;
+  await expect.poll(pending, { timeout: 30_000 }).toMatchObject([{ kind: 'outcome', approvers: ['lead'] }]);
+  const [{ id: requestId }] = await pending();
+
+  await startWorker();
+  expect(await client.answer({ requestId, answer: 'done', by: 'outsider' })).toMatchObject({
+    reason: 'not_an_approver',
+  });
+  expect(await run.answer({ id: requestId }, 'done')).toMatchObject({ status: 'counted' });
+  const record = await run.result();
+  expect(record).toMatchObject({ status: 'completed', rounds: [{ round: 1 }], action: { settledBy: 'lead' } });
+  await expect.poll(pending, { timeout: 30_000 }).toEqual([]);
+  expect((await client.runs({ job: name })).items).toHaveLength(1);
+  expect(paid(world)).toEqual([100]);
+});

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { paid } from '../support/refunds.js';
+import { served } from '../support/served.js';
+
+test('an answer sent while no worker runs is queued, and the action later runs once', async () => {
+  const { start, world, stopWorker, startWorker } = await served();
+  const run = await start();
+  const request = await run.asked();
+  await stopWorker();
+  expect(await run.answer(request, 'yes')).toMatchObject({ status: 'queued' });
+  expect(paid(world)).toEqual([]);
+  await startWorker();
+  const record = await run.result();
+  expect(paid(world)).toEqual([100]);
+
+  await stopWorker();
+  expect(await run.get()).toEqual(record);
+  expect(await run.answer(request, 'no', 'other')).toMatchObject({ status: 'already_decided', by: ['lead'] });
+});
+
+test('with the workers down, an answer sent before the deadline counts, and one sent after it does not', async () => {
+  const { start, world, stopWorker, startWorker } = await served({ confirm: { deadline: '20 seconds' } });
+  const [early, late] = [await start({ orderId: 'early', amount: 1 }), await start({ orderId: 'late', amount: 2 })];
+  const requests = await Promise.all([early.asked(), late.asked()]);
+  await stopWorker();
+  await early.answer(requests[0], 'yes');
+  await expect.poll(() => Date.now(), { timeout: 30_000 }).toBeGreaterThan(Date.parse(requests[1].deadline) + 1000);
+  await late.answer(requests[1], 'yes');
+  await startWorker();
+  expect(await early.result()).toMatchObject({ status: 'completed' });
+  expect(await late.result()).toMatchObject({ status: 'timeout', answers: [{ verdict: { reason: 'expired' } }] });
+  expect(paid(world)).toEqual([1]);
+});

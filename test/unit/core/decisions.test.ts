@@ -1,0 +1,98 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { decisionOf, readAnswer } from '../../../workflows/core/answer.js';
+import { attemptsLeft, backoffBefore, withLost } from '../../../workflows/core/attempts.js';
+import { applyChanges, changesBetween, mergeChanges } from '../../../workflows/core/changes.js';
+import { canonical, shorten, sizeInBytes } from '../../../workflows/core/json.js';
+import { fitRecord, newRecord } from '../../../workflows/core/ledger.js';
+import { LIMITS } from '../../../workflows/core/limits.js';
+import { jobOfRun, runIdOf } from '../../../workflows/core/names.js';
+import { isAmong } from '../../../workflows/core/people.js';
+import { planProblems } from '../../../workflows/core/plan.js';
+
+const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 500 });
+const fields = (values) => fc.dictionary(fc.constantFrom('a', 'b', 'c', '__proto__'), values, { maxKeys: 3 });
+const drafts = fields(fc.oneof(fc.nat(3), fc.array(fc.nat(3), { maxLength: 2 }), fields(fc.nat(3))));
+
+test.each([
+  ...['y', 'Y', ' yes\r\n', 'ｙ', 'ＹＥＳ', '\u3000yes', 'approve'].map((text) => [text, 'approve']),
+  ...['n', 'No ', 'ｎ', 'reject'].map((text) => [text, 'reject']),
+  ...['send back', 'Send-Back'].map((text) => [text, 'send_back']),
+  ...['', 'yy', 'yes please', 'y n', 'ok', 'constructor'].map((text) => [text, undefined]),
+])('%j means %s', (text, decision) => expect(decisionOf(text)).toBe(decision));
+
+test('no payload makes reading an answer throw, and only a whole one passes', () => {
+  const keys = fc.constantFrom('requestId', 'answer', 'by', 'groups', 'note', 'draft', 'rounds', 'sentAt', 'id');
+  holds(fc.oneof(fc.jsonValue(), fc.dictionary(keys, fc.oneof(fc.string(), fc.jsonValue()))), (payload) => {
+    const { malformed, by, requestId, atMs } = readAnswer(payload, 1000);
+    return Boolean(malformed || (by && requestId)) && atMs <= 1000;
+  });
+});
+
+test('a name that looks like a group is not that group', () => {
+  expect(isAmong({ name: 'group:finance' }, ['group:finance'])).toBe(false);
+  expect(isAmong({ name: 'x', groups: [' Finance'] }, ['group:finance'])).toBe(true);
+});
+
+test('the changes between two drafts turn one into the other, also when merged', () => {
+  holds(drafts, drafts, drafts, (first, second, third) => {
+    const changes = mergeChanges(changesBetween(first, second), changesBetween(second, third));
+    expect(canonical(applyChanges(first, changes))).toBe(canonical(third));
+  });
+});
+
+test('a plan passes exactly when each step follows what it needs and the draft is last', () => {
+  const needs = { a: [], b: ['a'], c: [], draft: ['b'] };
+  const spec = { steps: Object.entries(needs).map(([name, needs]) => ({ name, needs })), draft: 'draft' };
+  const plans = fc.oneof(
+    fc.shuffledSubarray(['a', 'b', 'c', 'x']).map((plan) => [...plan, 'draft']),
+    fc.shuffledSubarray(['a', 'b', 'draft']),
+  );
+  holds(plans, (plan) => {
+    const sound = /^c?ac?bc?draft$/.test(plan.join(''));
+    expect(planProblems(plan, spec).length === 0).toBe(sound);
+  });
+});
+
+test.each([
+  [[], 3],
+  [['error'], 2],
+  [['error', 'unknown', 'error'], 0],
+  [['invalid_output'], 0],
+])('after %j an agent has %i of 3 attempts left', (results, left) => {
+  const attempts = [{ agent: 'other', result: 'error' }, ...results.map((result) => ({ agent: 'a', result }))];
+  expect(attemptsLeft(attempts, 'a', 3)).toBe(left);
+});
+
+test('backoff doubles up to a minute, and yields to Retry-After', () => {
+  const after = (count) => backoffBefore(withLost([], 'a', count), 'a', { backoffMs: 1000 });
+  expect([0, 1, 2, 3, 9].map(after)).toEqual([0, 1000, 2000, 4000, 60_000]);
+  expect(backoffBefore([{ agent: 'a', retryAfterMs: 7000 }], 'a', { backoffMs: 1000 })).toBe(7000);
+});
+
+test('shortened text fits, and stays well formed', () => {
+  holds(fc.string({ unit: 'grapheme' }), fc.integer({ min: 1, max: 9 }), (text, most) => {
+    const short = shorten(text, most);
+    return short.length <= most && short.isWellFormed();
+  });
+});
+
+test("a run's id leads back to its job, and no two runs share one", () => {
+  const runs = fc.tuple(
+    fc.constantFrom('a', 'a.2'),
+    fc.constantFrom('k', '2/k', '~2/k', 'k~2'),
+    fc.integer({ min: 1, max: 2 }),
+  );
+  holds(runs, runs, (one, other) => {
+    expect(jobOfRun(runIdOf(...one))).toBe(one[0]);
+    expect(runIdOf(...one) === runIdOf(...other)).toBe(canonical(one) === canonical(other));
+  });
+});
+
+test('a record that outgrows a payload sheds its oldest drafts, and says so', () => {
+  const draft = { text: 'x'.repeat(250_000) };
+  const rounds = Array.from({ length: 20 }, (_, round) => ({ round, draft, plan: [], tasks: [], problems: [] }));
+  const fitted = fitRecord({ ...newRecord({ runId: 'r', job: 'j' }), rounds, draft });
+  expect(sizeInBytes(fitted)).toBeLessThanOrEqual(LIMITS.recordBytes);
+  expect([fitted.draft, fitted.rounds[0].draftOmitted, fitted.rounds.at(-1).draft]).toEqual([draft, true, draft]);
+});
