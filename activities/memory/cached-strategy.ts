@@ -1,26 +1,20 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Client } from '@temporalio/client';
-import { memoryIdOf, WORKFLOWS } from '../../workflows/core/names.js';
-import { apply } from '../../workflows/core/strategy/apply.js';
-import { choose, expectedMs } from '../../workflows/core/strategy/choose.js';
-import {
-  type Cursor,
-  type Entry,
-  MEMORY_QUERIES,
-  MEMORY_SIGNALS,
-  type News,
-  type NewsQuestion,
-  tidyOutcome,
-} from '../../workflows/core/strategy/messages.js';
-import { isDeclared, newMemory } from '../../workflows/core/strategy/state.js';
-import { load } from '../../workflows/core/strategy/storage.js';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { Runtime } from '@temporalio/worker';
+import { choose } from '../../workflows/core/strategy/choose.js';
+import { tidyOutcome } from '../../workflows/core/strategy/messages.js';
+import { isDeclared, type TaskMemory } from '../../workflows/core/strategy/state.js';
+import { expectedMs } from '../../workflows/core/strategy/usage.js';
+import { messageOf } from '../secrets.js';
 import type { Strategy } from '../strategy.js';
-import { Outbox } from './outbox.js';
+import { MemoryCopy } from './memory-copy.js';
+import { remoteMemory } from './remote-memory.js';
 
 const BUSY_INTERVAL_MS = 1000;
-const IDLE_INTERVAL_MS = 3000;
-const READY_MS = 2000;
-const CALL_MS = 5000;
+const IDLE_INTERVAL_MS = 2000;
+/** Long enough for Temporal to take the memory from a worker that died. */
+const READY_MS = 4000;
+const FAILURES_BEFORE_WARNING = 5;
 
 export interface CachedStrategy extends Strategy {
   /** The first copy of the memory has arrived, or was waited for long enough. It never rejects. */
@@ -31,98 +25,75 @@ export interface CachedStrategy extends Strategy {
 
 /** Chooses from this worker's own copy of the memory, which it keeps in step with the workflow in the background. */
 export function cachedStrategy(client: Client, taskQueue: string): CachedStrategy {
-  const workflowId = memoryIdOf(taskQueue);
-  const outbox = new Outbox();
   const closing = new AbortController();
-  const declaredTasks = new Set<string>();
-  let memory = newMemory();
-  let cursor: Cursor | undefined;
-  let lastChoiceAt = 0;
+  const remote = remoteMemory(client, taskQueue, closing.signal);
+  const copy = new MemoryCopy(remote);
+  const declared = new WeakSet<TaskMemory>();
+  const failures = { read: 0, send: 0 };
+  let versionRead: string | undefined;
   let lastReadAt = 0;
   let sending = Promise.resolve();
-  /** What the memory acknowledged while a query was under way, which its answer may or may not hold. */
-  let sentSinceAsking: { number: number; entries: Entry[] }[] | undefined;
 
-  function record(entry: Entry): void {
-    apply(memory, entry);
-    outbox.add(entry);
-  }
-
-  async function send(): Promise<void> {
-    // Only what waits now, or a busy worker would never be done.
-    for (let left = outbox.size, batch = outbox.next(); batch; batch = left > 0 ? outbox.next() : undefined) {
-      const options = { workflowId, taskQueue, signal: MEMORY_SIGNALS.report, signalArgs: [batch] };
-      await client.withDeadline(Date.now() + CALL_MS, () =>
-        client.workflow.signalWithStart(WORKFLOWS.memory, { ...options, staticSummary: 'Strategy memory' }),
+  /** Tasks go on from the copy whatever happens, and the next round tries again. */
+  async function tolerating(kind: keyof typeof failures, call: () => Promise<void>): Promise<void> {
+    try {
+      await call();
+      failures[kind] = 0;
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError || closing.signal.aborted) return;
+      if (++failures[kind] !== FAILURES_BEFORE_WARNING) return;
+      const details = { taskQueue, call: kind, cause: messageOf(error) };
+      Runtime.instance().logger.warn(
+        "The strategy memory is out of reach. Tasks go on from this worker's copy.",
+        details,
       );
-      outbox.acknowledge();
-      sentSinceAsking?.push(batch);
-      left -= batch.entries.length;
     }
   }
 
   function flush(): Promise<void> {
-    sending = sending.then(send).catch(() => {});
+    sending = sending.then(() => tolerating('send', () => copy.send()));
     return sending;
   }
 
-  function take(news: News): void {
-    if ('entries' in news) {
-      for (const entry of news.entries) apply(memory, entry);
-    } else {
-      const crossed = (sentSinceAsking ?? []).flatMap(({ number, entries }) =>
-        number > news.lastCounted ? entries : [],
-      );
-      memory = load(news.memory);
-      for (const entry of [...crossed, ...outbox.after(news.lastCounted)]) apply(memory, entry);
-      declaredTasks.clear();
-    }
-    cursor = news.cursor;
-  }
-
-  async function read(): Promise<void> {
-    const question = { sender: outbox.sender, cursor };
-    const ask = (): Promise<News> =>
-      client.workflow.getHandle(workflowId).query<News, [NewsQuestion]>(MEMORY_QUERIES.news, question);
+  async function readIfChanged(): Promise<void> {
+    if (Date.now() - lastReadAt < IDLE_INTERVAL_MS) return;
     lastReadAt = Date.now();
-    sentSinceAsking = [];
-    try {
-      take(await client.withAbortSignal(closing.signal, () => client.withDeadline(Date.now() + CALL_MS, ask)));
-    } catch {
-      // Tasks go on from the copy, and the next read tries again.
-    }
-    sentSinceAsking = undefined;
+    const version = await remote.version();
+    if (version !== versionRead) await copy.read();
+    versionRead = version;
   }
 
-  async function keepInStep(firstRead: Promise<void>): Promise<void> {
-    await firstRead;
+  async function keepInStep(): Promise<void> {
     for (;;) {
       await delay(BUSY_INTERVAL_MS, undefined, { ref: false });
       if (closing.signal.aborted) return;
       // Reading comes first, since a query that follows a signal has to wait until the signal is handled.
-      if (lastChoiceAt >= lastReadAt || Date.now() - lastReadAt >= IDLE_INTERVAL_MS) await read();
+      await tolerating('read', copy.unsent > 0 ? () => copy.read() : readIfChanged);
       if (!closing.signal.aborted) await flush();
     }
   }
 
-  const firstRead = read();
-  void keepInStep(firstRead);
+  /** Once for each copy of a task, which keeps workers of two versions from taking turns at it. */
+  function declare(task: string, agents: string[]): void {
+    const known = copy.memory.tasks.get(task);
+    if (known && declared.has(known)) return;
+    if (!isDeclared(known, agents)) copy.record({ declared: { task, agents }, at: Date.now() });
+    declared.add(copy.memory.tasks.get(task) as TaskMemory);
+  }
+
+  const firstRead = tolerating('read', () => copy.read());
+  void firstRead.then(keepInStep);
 
   return {
     ready: Promise.race([firstRead, delay(READY_MS, undefined, { ref: false })]),
     flush,
     choose(question) {
-      const { task, agents, after } = question;
-      lastChoiceAt = Date.now();
-      // A first attempt offers every agent. Saying so once keeps workers of two versions from taking turns at it.
-      if (after.length === 0 && !declaredTasks.has(task)) {
-        declaredTasks.add(task);
-        if (!isDeclared(memory.tasks.get(task), agents)) record({ declared: { task, agents }, at: lastChoiceAt });
-      }
-      return choose(memory, question);
+      // Only a first attempt offers every agent.
+      if (question.after.length === 0) declare(question.task, question.agents);
+      return choose(copy.memory, question);
     },
-    report: (outcome) => record({ outcome: tidyOutcome(outcome), at: Date.now() }),
-    expectedMs: (task) => expectedMs(memory, task),
+    report: (outcome) => copy.record({ outcome: tidyOutcome(outcome), at: Date.now() }),
+    expectedMs: (task) => expectedMs(copy.memory, task),
     close() {
       closing.abort();
       return flush();

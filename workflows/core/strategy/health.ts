@@ -18,7 +18,8 @@ export const HEALTH = {
   task: 0.005,
   /** How much of a belief fades with each piece of work. */
   fading: 0.003,
-  start: 0.3,
+  /** The share of that belief which a new agent begins with. */
+  start: 0.1,
 };
 
 export function newHealth(scope: Scope): Health {

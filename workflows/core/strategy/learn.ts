@@ -16,8 +16,6 @@ import {
 } from './state.js';
 import { countAttempt, noteError, takeBackSuccess } from './usage.js';
 
-export const LEARN = { rescue: 1, em: 0 };
-
 /** A quiet minute fades health as much as one piece of work does, up to this many. */
 const QUIET_MINUTES = 50;
 const REMEMBERED_RETRIES = 50;
@@ -69,15 +67,11 @@ function learnFromAttempt(memory: Memory, task: TaskMemory, pairing: Pairing, ou
   const level = healthOf(memory, pairing);
   judgeHealth(memory, pairing, succeeded, (own) => own * chance);
   // A fallback that succeeds shows that the work was not so hard, which casts doubt on the first agent's health.
-  if (first && first !== pairing && stage === 1 && LEARN.rescue) {
+  if (first && first !== pairing && stage === 1) {
     judgeHealth(memory, first, succeeded, (its) => level * chanceGiven(illnessOdds(firstUsual, its)));
   }
 
-  const weight = LEARN.em
-    ? succeeded
-      ? 1
-      : 1 - illnessOdds(chance, healthOf(memory, pairing))
-    : wellness(memory, pairing);
+  const weight = wellness(memory, pairing);
   const easierShare = ill * (succeeded ? easier / chance : (1 - easier) / (1 - chance));
   add(pairing.tallies[stage - 1], weight * easierShare, succeeded);
   add(pairing.tallies[stage], weight * (1 - easierShare), succeeded);
@@ -98,10 +92,10 @@ export function isRetry(after: Failure[], agent: string): boolean {
   return last?.agent === agent && last.kind === 'error';
 }
 
-function learnFromOverruling(memory: Memory, task: TaskMemory, pairing: Pairing, outcome: Outcome): void {
-  const stage = stageOf(outcome.after);
-  const usual = usualChance(task, pairing, stage);
-  const tally = isRetry(outcome.after, pairing.agent) ? pairing.retries : pairing.tallies[stage];
+function learnFromOverruling(memory: Memory, task: TaskMemory, pairing: Pairing): void {
+  const usual = usualChance(task, pairing, 0);
+  // Nobody knows any more at which stage it succeeded.
+  const tally = pairing.tallies.find(([, successes]) => successes >= 0.5);
   takeBackSuccess(pairing.usage);
   judgeHealth(memory, pairing, false, (level) => level * usual);
   if (tally) tally[1] = Math.max(0, tally[1] - 1);
@@ -111,9 +105,13 @@ function passTime(memory: Memory, task: TaskMemory, at: number): void {
   const quietMinutes = task.lastUsedAt ? Math.max(0, at - task.lastUsedAt) / 60_000 : 0;
   const steps = 1 + Math.min(quietMinutes, QUIET_MINUTES);
   for (const pairing of task.pairings) {
-    fade(agentOf(memory, pairing.agent).health, 'agent', steps);
+    const agent = agentOf(memory, pairing.agent);
+    fade(agent.health, 'agent', steps);
     fade(pairing.health, 'task', steps);
-    pairing.unanswered = 0;
+    agent.idle += steps;
+    agent.sinceSuccess += steps;
+    // Cancelled attempts are never reported.
+    agent.underWay *= 0.98 ** steps;
     const keep = pairing.retries[0] > REMEMBERED_RETRIES ? 0.9 : 0.999;
     pairing.retries[0] *= keep;
     pairing.retries[1] *= keep;
@@ -127,9 +125,13 @@ export function learn(memory: Memory, outcome: Outcome, at: number): void {
   if (result === 'overruled') {
     // The success may have been forgotten since, by a reset.
     if (pairing.usage.successes === 0) return;
-    learnFromOverruling(memory, task, pairing, outcome);
+    learnFromOverruling(memory, task, pairing);
   } else {
     if (after.length === 0) passTime(memory, task, at);
+    const own = agentOf(memory, agent);
+    own.underWay = Math.max(0, own.underWay - 1);
+    own.idle = 0;
+    if (result === 'success') own.sinceSuccess = 0;
     countAttempt(task, pairing.usage, outcome, at);
     if (isRetry(after, agent)) learnFromRetry(memory, pairing, result === 'success');
     else learnFromAttempt(memory, task, pairing, outcome);

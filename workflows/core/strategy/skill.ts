@@ -20,9 +20,10 @@ export const usualChance = (task: TaskMemory, pairing: Pairing, stage: number): 
   chanceOf((task.ease[stage] ?? 0) + pairing.skill);
 
 /** How unsure the skill is. Attempts that are under way count as evidence, which spreads exploration. */
-export function doubtOf(memory: Memory, pairing: Pairing, underWay: number): number {
+export function doubtOf(memory: Memory, pairing: Pairing): number {
+  const { variance, underWay } = agentOf(memory, pairing.agent);
   const unexplained = 1 / (1 + (pairing.evidence + 0.2 * underWay) * memory.spread);
-  const general = 1 / (1 / agentOf(memory, pairing.agent).variance + 0.2 * underWay);
+  const general = 1 / (1 / variance + 0.2 * underWay);
   return Math.sqrt(unexplained * memory.spread + unexplained ** 2 * general);
 }
 

@@ -16,6 +16,12 @@ export interface AgentMemory {
   variance: number;
   health: Health;
   hasFailed: boolean;
+  /** Attempts that this worker gave it and has not heard of since. */
+  underWay: number;
+  /** Pieces of work that have passed it by since its last attempt. */
+  idle: number;
+  /** Pieces of work since it last succeeded. */
+  sinceSuccess: number;
 }
 
 /** One agent on one task. */
@@ -32,8 +38,6 @@ export interface Pairing {
   /** Trouble that it has on this task alone. */
   health: Health;
   usage: Usage;
-  /** How often this worker chose it since the task's last outcome. */
-  unanswered: number;
   disabled?: boolean;
   retired?: boolean;
 }
@@ -95,7 +99,8 @@ export function newMemory(): Memory {
 export function agentOf(memory: Memory, name: string): AgentMemory {
   let agent = memory.agents.get(name);
   if (!agent) {
-    agent = { name, skill: 0, variance: PRIOR.skill, health: newHealth('agent'), hasFailed: false };
+    const activity = { hasFailed: false, underWay: 0, idle: 0, sinceSuccess: 0 };
+    agent = { name, skill: 0, variance: PRIOR.skill, health: newHealth('agent'), ...activity };
     memory.agents.set(name, agent);
   }
   return agent;
@@ -125,7 +130,6 @@ export function newPairing(memory: Memory, task: TaskMemory, agent: string): Pai
     retries: [0, 0],
     health: newHealth('task'),
     usage: newUsage(task.stretches.starts.length),
-    unanswered: 0,
   };
 }
 

@@ -30,6 +30,9 @@ export function newUsage(stretches: number): Usage {
   return { attempts: 0, successes: 0, totalMs: 0, cost: 0, tokens: 0, recentMs: [], series };
 }
 
+export const attemptsOf = ({ pairings }: TaskMemory): number =>
+  pairings.reduce((sum, { usage }) => sum + usage.attempts, 0);
+
 export const sumOf = (series: Stretch[]): Stretch =>
   series.reduce((a, b) => [a[0] + b[0], a[1] + b[1], a[2] + b[2]], [0, 0, 0]);
 
@@ -85,9 +88,22 @@ export function takeBackSuccess(usage: Usage): void {
   if (stretch) stretch[1]--;
 }
 
-export function noteError({ errors }: Memory, { task, agent, error }: Outcome, at: number): void {
-  if (!error) return;
+export function noteError({ errors }: Memory, { task, agent, result, error }: Outcome, at: number): void {
+  const message = result === 'overruled' ? 'A person edited the draft or sent it back.' : error;
+  if (!message) return;
   const own = errors.filter((other) => other.agent === agent && other.task === task);
   if (own[0] && own.length >= ERRORS_PER_AGENT) errors.splice(errors.indexOf(own[0]), 1);
-  if (errors.push({ task, agent, at, message: error }) > ERRORS) errors.shift();
+  if (errors.push({ task, agent, at, message }) > ERRORS) errors.shift();
+}
+
+/** How long the task's successful attempts take, by the agents that do them. */
+export function expectedMs(memory: Memory, task: string): number | undefined {
+  let [total, weight] = [0, 0];
+  for (const { usage, disabled, retired } of memory.tasks.get(task)?.pairings ?? []) {
+    if (usage.usualMs === undefined || disabled || retired) continue;
+    const recent = 1 + sumOf(usage.series.slice(-2))[1];
+    total += recent * usage.usualMs;
+    weight += recent;
+  }
+  return weight > 0 ? total / weight : undefined;
 }

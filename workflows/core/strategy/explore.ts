@@ -1,0 +1,44 @@
+/**
+ * Fallbacks do most of the exploring, at no cost to first attempts. Where the best agent hardly ever fails there are
+ * no fallbacks, so now and then a first attempt has to.
+ */
+
+import type { Choice } from '../outcome.js';
+import { healthOf } from './learn.js';
+import { HOPE, IDLE_HEALTH, isSpotless, type Prospect, type Situation } from './prospects.js';
+import { type AgentMemory, agentOf } from './state.js';
+import { attemptsOf } from './usage.js';
+
+/** An untried agent gets a trial each time that the task has made this many attempts for each of its agents. */
+const TRIAL_EVERY = 10;
+/** The gaps between an idle agent's check-ups, in pieces of work. They grow for as long as it does not succeed. */
+const SHORTEST_GAP = 25;
+const LONGEST_GAP = 500;
+/** A check-up comes sooner once passing the agent over would have cost this many successes, were it well. */
+const BEARABLE_LOSS = 8;
+const DOWN = 0.6;
+
+/** `gain` is by how much it would beat the best agent if it were well. */
+function needsCheckUp({ idle, sinceSuccess }: AgentMemory, health: number, gain: number): boolean {
+  const gap = Math.min(Math.max(sinceSuccess / 2, SHORTEST_GAP), LONGEST_GAP);
+  return (idle >= gap && (gain > 0 || health < DOWN)) || idle * gain >= BEARABLE_LOSS;
+}
+
+/** An agent to put before the best one, if any is due. */
+export function explore({ memory, task }: Situation, best: Prospect, prospects: Prospect[]): Choice | undefined {
+  const trials = Math.min(HOPE.spotless, Math.floor(attemptsOf(task) / (TRIAL_EVERY * prospects.length)));
+  for (const { pairing, scoreIfWell } of prospects) {
+    const { agent, usage } = pairing;
+    const own = agentOf(memory, agent);
+    // One at a time: the answer to the last one is still to come.
+    if (pairing === best.pairing || own.underWay >= 0.5) continue;
+    const health = healthOf(memory, pairing);
+    if (health >= IDLE_HEALTH && isSpotless(pairing) && usage.attempts < trials) {
+      return { agent, why: 'It has hardly been tried, and this is a trial.' };
+    }
+    if (needsCheckUp(own, health, scoreIfWell - best.score)) {
+      return { agent, why: 'It has had no work for a while, and this shows whether it is well.' };
+    }
+  }
+  return undefined;
+}
