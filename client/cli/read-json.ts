@@ -16,6 +16,7 @@ const READ_FAULTS: Record<string, string> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',
 };
 
+export type Line = { line: number; text: string };
 export type Parsed = { value: Json } | { error: string };
 
 export const nameOf = (source: string): string => (source === STANDARD_INPUT ? 'standard input' : shorten(source, 200));
@@ -91,7 +92,7 @@ export async function readJson(argument: string, linesHint = ''): Promise<Json> 
 }
 
 /** The lines that are not blank. Of a line past the limit, only enough is kept for `parseJson` to refuse it. */
-export async function* linesOf(source: string): AsyncGenerator<{ line: number; text: string }> {
+export async function* linesOf(source: string): AsyncGenerator<Line> {
   let line = 0;
   let rest = '';
   for await (const part of textOf(source)) {

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { CountersignError } from '../../workflows/core/error.js';
-import { linesOf, nameOf, parseJson, STANDARD_INPUT } from './read-json.js';
+import { type Line, linesOf, nameOf, parseJson, STANDARD_INPUT } from './read-json.js';
 
 /** The first line decides whether this is JSON Lines at all. In an indented list, some later lines would parse. */
-export async function* inputLines(source: string): AsyncGenerator<{ line: number; text: string }> {
+export async function* inputLines(source: string): AsyncGenerator<Line> {
   const refusal = (why: string): Error =>
     new CountersignError(
       'invalid_input',

@@ -1,55 +1,21 @@
-import { Readable } from 'node:stream';
-import type { Countersign, StartedRun } from '../types.js';
 import { EXIT } from './exit-codes.js';
-import { badOption, type Fault, faultOf } from './fault.js';
+import { badOption } from './fault.js';
 import { exitCodeOf } from './follow.js';
 import { onInterrupt } from './interrupt.js';
 import { ProgressBar } from './progress-bar.js';
-import { parseJson } from './read-json.js';
 import { countLines, inputLines } from './read-lines.js';
 import type { RunOptions } from './run.js';
+import { type Started, startLines } from './start-lines.js';
 import { statusLine } from './story.js';
 import { plain, plainJson, print, tell } from './terminal.js';
 import { withClient } from './with-client.js';
 import { commandLine, count } from './wording.js';
 
-const STARTED_AT_ONCE = 64;
 /** Each is a long poll, and a namespace allows about 1,200 of those. */
 const WATCHED_AT_ONCE = 200;
-/** Any other fault would meet every line alike, so it stops the command. */
-const LINE_FAULTS = ['invalid_input', 'key_conflict', 'restart_refused'];
 const REPEAT_HINT = 'Run the same input again to go on: a line that has a run starts no second one.';
 
-interface Started extends StartedRun {
-  line: number;
-}
-
-interface Refused {
-  line: number;
-  error: Omit<Fault, 'exitCode'>;
-}
-
 const lineFor = ({ line, runId }: Started, news: string): string => `line ${line}: ${plain(runId)} ${news}`;
-
-function startAll(
-  client: Countersign,
-  job: string,
-  source: string,
-  { requester, restart }: RunOptions,
-): AsyncIterable<Started | Refused> {
-  const start = async ({ line, text }: { line: number; text: string }): Promise<Started | Refused> => {
-    const parsed = parseJson(text);
-    if ('error' in parsed) return { line, error: { code: 'invalid_input', message: `It is ${parsed.error}.` } };
-    try {
-      return { line, ...(await client.start(job, parsed.value, { requester, restart })) };
-    } catch (error) {
-      const { code, message } = faultOf(error);
-      if (!LINE_FAULTS.includes(code)) throw error;
-      return { line, error: { code, message } };
-    }
-  };
-  return Readable.from(inputLines(source)).map(start, { concurrency: STARTED_AT_ONCE });
-}
 
 /** Tells each ending as it comes, so a run that waits for a person hides no other. Returns the worst exit code. */
 async function awaitAll(runs: Started[], bar: ProgressBar, json?: boolean): Promise<number> {
@@ -89,7 +55,7 @@ export async function runLines(job: string, source: string, options: RunOptions)
     };
     onInterrupt(stoppedEarly);
     try {
-      for await (const result of startAll(client, job, source, options)) {
+      for await (const result of startLines(client, job, inputLines(source), options)) {
         lastLine = result.line;
         if ('error' in result) {
           tally.refused += 1;

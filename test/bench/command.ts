@@ -3,7 +3,8 @@
  * Sides alternate within one run, and every output is checked before its time counts.
  */
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -25,6 +26,7 @@ const { values, positionals } = parseArgs({
 });
 const [scale, passes] = [Number(values.scale), Number(values.passes)];
 const BARE = fileURLToPath(new URL('command-bare.mjs', import.meta.url));
+const BARE_WORKER = fileURLToPath(new URL('command-bare-worker.mjs', import.meta.url));
 const JOB_FILE = fileURLToPath(new URL('../cli/refund-job.ts', import.meta.url));
 const WAITING = 50;
 
@@ -143,19 +145,38 @@ async function firstRun(args: string[], address?: string): Promise<number> {
   }
 }
 
+/** The same for a worker as Temporal's samples write it, on a workflow of one activity. */
+async function firstBareRun(address: string): Promise<number> {
+  const began = performance.now();
+  const worker = spawn(process.execPath, [BARE_WORKER], { stdio: 'ignore' });
+  const ended = once(worker, 'exit');
+  try {
+    const { temporal, close } = await connect({ address });
+    const options = { taskQueue: 'bare', workflowId: `bare-${runs++}`, workflowExecutionTimeout: '2 minutes' } as const;
+    assert.equal(await temporal.workflow.execute('pay', options), 'paid');
+    const elapsed = performance.now() - began;
+    await close();
+    return elapsed;
+  } finally {
+    worker.kill('SIGKILL');
+    await ended;
+  }
+}
+
 async function start(): Promise<void> {
+  const [worker, bare] = await alternate(
+    () => withServer((address) => firstRun(['worker', JOB_FILE, '--address', address], address)),
+    () => withServer(firstBareRun),
+  );
   const dev = (data: string) =>
     firstRun(['dev', JOB_FILE, '--port', '0', '--ui-port', '0', '--inbox-port', '0', '--json', '--data', data]);
-  const [fresh, again] = await alternate(
+  const [devFresh, devKept] = await alternate(
     () => dev(`fresh-${runs}`),
     () => dev('kept'),
   );
-  report('devFreshMs', median(fresh), `with a new database: ${spread(fresh)}`);
-  report('devMs', median(again), `with a kept database: ${spread(again)}`);
-  const times: number[] = [];
-  for (let pass = 0; pass < passes; pass++)
-    times.push(await withServer((address) => firstRun(['worker', JOB_FILE, '--address', address], address)));
-  report('workerMs', median(times), spread(times));
+  for (const [name, times] of Object.entries({ worker, devKept, devFresh })) {
+    report(`${name}Ratio`, median(times) / median(bare), `${spread(times)} against ${spread(bare)} for a bare worker`);
+  }
 }
 
 const parts = { small, bulk, start };

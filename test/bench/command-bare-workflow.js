@@ -1,0 +1,3 @@
+import { proxyActivities } from '@temporalio/workflow';
+
+export const pay = () => proxyActivities({ startToCloseTimeout: '1 minute' }).pay();
