@@ -10,7 +10,7 @@ import type { DecidedRun, Me, RequestList, RunView } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { createAllowance, createListPacer } from './pacing.js';
 import { createEndings, readRun, requireReader } from './reading.js';
-import { Refused } from './refused.js';
+import { asRefused, Refused } from './refused.js';
 import { sessionOf } from './sign-in.js';
 
 type SignedIn = { Variables: { me: Me } };
@@ -83,6 +83,11 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
     .get('/agents', async (context) => {
       requireAuditor(context.var.me);
       await lists.turn();
-      return context.json({ items: await client.stats(parse(ListQuery, queryOf(context)).job) });
+      // As in the other lists, a job that has not run yet is no fault.
+      const items = await client.stats(parse(ListQuery, queryOf(context)).job).catch((error: unknown) => {
+        if (asRefused(error).code === 'not_found') return [];
+        throw error;
+      });
+      return context.json({ items });
     });
 }

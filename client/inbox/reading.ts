@@ -13,7 +13,7 @@ import { asRefused, Refused } from './refused.js';
 export async function readRun(client: Countersign, runId: string, me: Me): Promise<RunRecord> {
   const record = await client.get(runId).catch((error: unknown) => {
     const { code } = asRefused(error);
-    if (code === 'no_worker') throw new Refused(code, 'No worker is running this job. It goes on once one is back.');
+    if (code === 'no_worker') throw new Refused(code, 'No worker answers for this run. It goes on once one is back.');
     if (code !== 'not_found') throw error;
   });
   if (record && (me.auditor || mayRead(record, me))) return record;

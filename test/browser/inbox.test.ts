@@ -37,7 +37,7 @@ async function signIn(account, path = '/') {
 
 async function open(page, { runId, requestId }) {
   await page.goto(inbox.url + requestPath(runId, requestId));
-  await page.getByRole('heading', { name: 'Draft' }).waitFor();
+  await page.getByRole('heading', { name: 'Draft', exact: true }).waitFor();
 }
 
 async function answerInDialog(page, name, note) {
@@ -72,7 +72,7 @@ test('empty pages say so, and a new request appears by itself and is approved by
   await lead.goto(`${inbox.url}/decided?${job}`);
   await sees(lead, 'No decisions yet');
   await checkLooks(lead, 'decided-empty');
-  await lead.goto(`${inbox.url}/agents?${job}`);
+  await lead.goto(`${inbox.url}/agents?job=unknown`);
   await sees(lead, 'Nothing learned yet');
   await checkLooks(lead, 'agents-empty');
   await lead.goto(inbox.url);
