@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { typeNameOf } from '../../worker/search-attributes.js';
+import { ATTRIBUTES } from '../../workflows/core/names.js';
+
+const { services } = parse(readFileSync('docker-compose.yml', 'utf8'), { merge: true });
+
+test('the namespace job adds exactly the search attributes that runs set', () => {
+  expect(services.namespace.command[0].match(/--name \w+ --type \w+/g)).toEqual(
+    Object.values(ATTRIBUTES).map(({ name, type }) => `--name ${name} --type ${typeNameOf(type)}`),
+  );
+});
+
+test.each(Object.keys(services))('%s is pinned, checked, on loopback and without a default secret', (name) => {
+  const { image, build, restart, healthcheck, ports = [], environment } = services[name];
+  if (!build) expect(image).toMatch(/:\d+\.\d+/);
+  if (restart) expect(healthcheck.test).toBeDefined();
+  expect(ports.filter((port) => !port.startsWith('127.0.0.1:'))).toEqual([]);
+  const secrets = Object.entries(environment).filter(([variable]) => /PASSWORD|PWD|SECRET|KEY/.test(variable));
+  for (const [, value] of secrets) expect(value).toMatch(/^\$\{\w+:\?/);
+});
