@@ -3,6 +3,7 @@ import type { McpAddress } from '../activities/agents/mcp-address.js';
 import { McpConnection, NO_TIMEOUT_MS } from '../activities/agents/mcp-connection.js';
 import { listTools, withoutOutputSchema } from '../activities/agents/mcp-tools.js';
 import type { Upstream } from '../client/gateway/mirror.js';
+import { Relay } from '../client/gateway/relay.js';
 import { CountersignError } from '../workflows/core/error.js';
 
 /** On the 2026 revision, a server tells of changes only those who ask. */
@@ -23,6 +24,7 @@ export async function openUpstream(
   const listeners: Upstream['listeners'] = new Set();
   let tools: Map<string, Tool> | undefined;
   let changes = 0;
+  let live: { client: Client; relay: Relay } | undefined;
   const forgetTools = (): void => {
     tools = undefined;
     changes++;
@@ -36,7 +38,16 @@ export async function openUpstream(
         if (notification.method === 'notifications/tools/list_changed') forgetTools();
         for (const listener of listeners) listener(notification);
       };
+      // Over HTTP, the connection's own requests also renew a forgotten session.
+      if ('command' in address && client.transport && client.getProtocolEra() === 'legacy') {
+        live = { client, relay: new Relay(client.transport) };
+      }
       await listenForChanges(client);
+    },
+    onClose(client, fault) {
+      if (live?.client !== client) return;
+      live.relay.fail(fault.message);
+      live = undefined;
     },
   });
 
@@ -50,6 +61,8 @@ export async function openUpstream(
     connection,
     listeners,
     forgetTools,
+    knownTool: (name) => tools?.get(name),
+    relay: () => live?.relay,
     info: first.getServerVersion() ?? { name: 'upstream', version: '0' },
     capabilities: first.getServerCapabilities() ?? {},
     instructions: first.getInstructions(),

@@ -1,14 +1,16 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import { type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
+import { isObject } from '../../workflows/core/json.js';
 import type { McpCommand } from './mcp-address.js';
 
 const GRACE_MS = 1000;
 const DRAIN_MS = 250;
 const STDERR_KEPT = 16_000;
+const LONGEST_LINE = 10 * 2 ** 20;
 const HAS_GROUPS = process.platform !== 'win32';
 
 const running = new Set<ProcessTransport>();
@@ -30,6 +32,7 @@ export class ProcessTransport implements Transport {
   stderrTail = '';
   readonly #server: McpCommand;
   readonly #onStderr?: (text: string) => void;
+  #partLine = '';
   #child?: ChildProcess;
   #gone: Promise<void> = Promise.resolve();
 
@@ -50,8 +53,7 @@ export class ProcessTransport implements Transport {
     const report = (error: Error): void => this.onerror?.(error);
     child.on('error', report);
     child.stdin?.on('error', report);
-    const buffer = new ReadBuffer();
-    child.stdout?.on('data', (chunk: Buffer) => this.#read(buffer, chunk));
+    child.stdout?.setEncoding('utf8').on('data', (text: string) => this.#read(text));
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.stderrTail = (this.stderrTail + text).slice(-STDERR_KEPT);
       this.#onStderr?.(text);
@@ -84,19 +86,23 @@ export class ProcessTransport implements Transport {
     }
   }
 
-  #read(buffer: ReadBuffer, chunk: Buffer): void {
-    try {
-      buffer.append(chunk);
-    } catch {
+  /** The client checks the shape of every message. The SDK's `ReadBuffer` would do so a second time. */
+  #read(text: string): void {
+    const lines = text.split('\n');
+    lines[0] = this.#partLine + lines[0];
+    if (lines[0].length > LONGEST_LINE) {
       this.ending ??= 'sent a message of more than 10 MiB';
+      this.#partLine = '';
       this.kill('SIGKILL');
+      return;
     }
-    for (;;) {
+    this.#partLine = lines.pop() ?? '';
+    for (const line of lines) {
       try {
-        const message = buffer.readMessage();
-        if (message === null) return;
-        this.onmessage?.(message);
+        const message: unknown = JSON.parse(line);
+        if (isObject(message) && message.jsonrpc === '2.0') this.onmessage?.(message as JSONRPCMessage);
       } catch (error) {
+        // Servers print banners and logs among their messages.
         this.onerror?.(error as Error);
       }
     }

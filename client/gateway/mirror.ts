@@ -10,10 +10,12 @@ import {
   type ServerCapabilities,
   type ServerContext,
   type Tool,
+  type Transport,
 } from '@modelcontextprotocol/server';
 import { type AllowRules, isAllowed } from './allowed.js';
 import type { Gate } from './gate.js';
 import type { ToolCall } from './gated-calls.js';
+import { intercept, type Relay } from './relay.js';
 import { COLLECT_TOOL } from './replies.js';
 
 export type Era = 'legacy' | 'modern';
@@ -31,6 +33,10 @@ export interface Upstream {
   callTool(tool: Tool, params: CallToolRequest['params'], options: RequestOptions): Promise<CallToolResult>;
   /** As last listed. */
   tool(name: string): Promise<Tool | undefined>;
+  /** The same without asking, so nothing if the list may have changed. */
+  knownTool(name: string): Tool | undefined;
+  /** There while a command of a 2025 revision is connected. */
+  relay(): Relay | undefined;
   forgetTools(): void;
   listeners: Set<(notification: Notification) => void>;
 }
@@ -70,6 +76,21 @@ function relayed({ mcpReq: { signal, _meta, notify } }: ServerContext): RequestO
   };
 }
 
+/** Takes the calls that are known to be allowed off the server's hands. All else goes on to its handlers. */
+function relayAllowed(agent: Transport, upstream: Upstream, rules: AllowRules): void {
+  intercept(agent, (message) => {
+    const relay = upstream.relay();
+    if (!relay || !('method' in message)) return false;
+    if (message.method === 'notifications/cancelled') return relay.cancel(agent, message.params);
+    const name = message.params?.name;
+    if (message.method !== 'tools/call' || !('id' in message) || typeof name !== 'string') return false;
+    const tool = upstream.knownTool(name);
+    if (!tool || name === COLLECT_TOOL.name || !isAllowed(tool, rules)) return false;
+    relay.call(agent, message);
+    return true;
+  });
+}
+
 /** A server that looks like the upstream, and sends the calls that need approval to the gate. */
 export function createMirror(upstream: Upstream, gate: Gate, rules: AllowRules, era: Era): Server {
   const capabilities = mirroredCapabilities(upstream, era);
@@ -86,6 +107,11 @@ export function createMirror(upstream: Upstream, gate: Gate, rules: AllowRules, 
     }
   }
   if (!capabilities.tools) return server;
+
+  if (era === 'legacy') {
+    const connect = server.connect.bind(server);
+    server.connect = (agent) => connect(agent).then(() => relayAllowed(agent, upstream, rules));
+  }
 
   server.setRequestHandler('tools/list', async ({ method, params }, context) => {
     upstream.forgetTools();

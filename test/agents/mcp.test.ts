@@ -130,6 +130,11 @@ test("a call may take longer than the SDK's own minute", async () => {
   expect(heartbeat).toHaveBeenCalled();
 });
 
+test('log lines among the messages, and characters split between chunks, change nothing', async () => {
+  const chatter = open(testServer().address).tool('chatter');
+  expect(await chatter({ times: 100_000 }, agentContext(z.string()))).toBe('€𝄞'.repeat(100_000));
+});
+
 test('a result too large to read fails the call, and the next call works', async () => {
   const big = open(testServer().address).tool('big');
   expect((await failureOf(big({ bytes: 11 * 2 ** 20 }, agentContext()))).message).toMatch(/more than 10 MiB/);

@@ -7,14 +7,18 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Command } from 'commander';
 import { mcp } from 'countersign/mcp';
 import { z } from 'zod';
+import { wholeNumber } from '../../dist/client/cli/options.js';
 import { startServer } from '../../dist/worker/server/start-server.js';
 
 const TARGETS = { agent: 1.2, gateway: 2.5 };
-const WARM_UP_ROUNDS = 10;
-const ROUNDS = 21;
-const CALLS = 300;
+const { rounds: ROUNDS, calls: CALLS } = new Command('npm run bench:mcp --')
+  .option('--rounds <n>', 'how many rounds count, after half as many to warm up', wholeNumber(1, 1000), 21)
+  .option('--calls <n>', 'calls on each side in a round', wholeNumber(1, 100_000), 300)
+  .parse()
+  .opts();
 
 const everything = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js');
 const main = fileURLToPath(new URL('../../dist/worker/main.js', import.meta.url));
@@ -60,7 +64,7 @@ async function round() {
 
 try {
   const rounds = [];
-  for (let number = -WARM_UP_ROUNDS; number < ROUNDS; number++) {
+  for (let number = -Math.ceil(ROUNDS / 2); number < ROUNDS; number++) {
     const medians = await round();
     if (number >= 0) rounds.push(medians);
   }

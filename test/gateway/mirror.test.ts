@@ -74,10 +74,30 @@ describe.each([
   });
 });
 
-test('an upstream that exits fails one call, and is started again', async () => {
-  const { call } = await openGateway({ upstream: testServer().address, allow: ['crash', 'peek'] });
+test('an upstream that exits fails its calls, and is started again', async () => {
+  const { call } = await openGateway({ upstream: testServer().address, allow: ['crash', 'peek', 'slow'] });
+  // The first call finds the tool by asking the upstream. Later ones are relayed without that.
   expect((await failureOf(call('crash'))).message).toMatch(/exited with code 3/);
   expect(textOf(await call('peek'))).toBe('Nothing changed');
+  for (const error of await Promise.all([call('slow', { ms: 60_000 }), call('crash')].map(failureOf))) {
+    expect(error).toMatchObject({ code: -32603, message: expect.stringMatching(/exited with code 3.*\[env API_KEY]/) });
+  }
+  expect(textOf(await call('peek'))).toBe('Nothing changed');
+});
+
+test('allowed calls side by side each get their own result, and a gated one among them still waits', async () => {
+  const { address, noted } = testServer();
+  const { call } = await openGateway({ upstream: address, allow: ['big', 'slow'], waitMs: 500 });
+  await call('big', { bytes: 1 });
+  const sizes = [200_000, 1, 70_000, 2];
+  const [slow, gated, ...results] = await Promise.all([
+    call('slow', { ms: 200 }),
+    call('pay', { amount: 1 }),
+    ...sizes.map((bytes) => call('big', { bytes })),
+  ]);
+  expect([textOf(slow), markOf(gated).status]).toEqual(['Done', 'pending']);
+  expect(results.map((result) => textOf(result).length)).toEqual(sizes);
+  expect(noted('call').map(({ tool }) => tool)).not.toContain('pay');
 });
 
 test('what the gateway does not know never reaches the upstream', async () => {

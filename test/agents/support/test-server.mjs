@@ -24,6 +24,10 @@ const tools = {
     return new Promise(() => {});
   },
   big: ({ bytes }) => text('x'.repeat(bytes)),
+  chatter({ times }) {
+    process.stdout.write('Listening…\r\n\nnull\n{"level":"info"}\n');
+    return text('€𝄞'.repeat(times));
+  },
   env: () => text(JSON.stringify(process.env)),
   async slow({ ms }, { signal, notify, _meta: { progressToken } = {} }) {
     signal.addEventListener('abort', () => note({ event: 'cancelled' }));
