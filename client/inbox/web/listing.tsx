@@ -78,7 +78,7 @@ export const Filters = ({ listing, items = [], auditor, kinds }: FiltersProps): 
       type="search"
       list="jobs"
       aria-label="Job"
-      placeholder="All jobs"
+      placeholder="Job"
       autoCapitalize="none"
       defaultValue={listing.filters.get('job') ?? ''}
       onChange={(event) => listing.setFilter('job', event.currentTarget.value.trim())}
