@@ -49,7 +49,7 @@ export function llm<Input, Needs>(options: LlmOptions<Input, Needs>): AnyTaskAge
   if (issue) throw new CountersignError('invalid_definition', ['llm()', ...issue.path, issue.message].join(': '));
   const { instructions, prompt = describeWork, price, ...settings } = options;
 
-  return async (input, context) => {
+  const agent: AnyTaskAgent<Input, Needs> = async (input, context) => {
     const { schema, wrapped } = await formatOf(context.task.output);
     const result = await generateText({
       ...settings,
@@ -71,4 +71,5 @@ export function llm<Input, Needs>(options: LlmOptions<Input, Needs>): AnyTaskAge
     if (result.finishReason !== 'stop') throw unfinished(result.finishReason);
     return (wrapped ? result.output?.value : result.output) as never;
   };
+  return Object.assign(agent, { isModel: true });
 }

@@ -139,6 +139,8 @@ export function source<
 >(options: SourceOptions<Name, In, Out, Needs>): Task<z.input<In>, z.output<Out>, Outputs<Needs>, Name> {
   return defining('source', options, () => {
     onlyKnown('source()', options, [...SHARED_OPTIONS, 'read', ...TRY_OPTIONS]);
+    if (typeof options.read === 'function' && 'isModel' in options.read)
+      invalid('read cannot be a model, since checks trust a source. Make it a task.');
     return buildTask({ ...options, agents: { [options.name]: options.read } } as Untyped, true) as never;
   });
 }

@@ -1,3 +1,4 @@
+import { source } from 'countersign';
 import { llm } from 'countersign/llm';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
@@ -99,4 +100,9 @@ test.each([
   [{ model: 'a', price: { input: -1, output: 1 } }, /price: input/],
 ])('the options %j are refused', (options, message) => {
   expect(() => llm(options as never)).toThrow(message);
+});
+
+test('a model cannot be a source', async () => {
+  const read = llm({ model: (await modelServer()).model });
+  expect(() => source({ name: 'read_order', input: Refund, output: Refund, read })).toThrow(/cannot be a model/);
 });
