@@ -47,17 +47,22 @@ async function checkEdit(
 
 /** Everything that Countersign's workflows call. All of users' code runs in here. */
 export function createActivities(registry: Registry, strategy: Strategy): Activities {
+  const informed =
+    <Given, Returned>(activity: (call: Given) => Returned | Promise<Returned>) =>
+    (call: Given): Promise<Returned> =>
+      strategy.ready().then(() => activity(call));
   return {
     countersignPrepare: async ({ job, inputs }) => inputs.map((input) => prepare(registry.job(job), input)),
     countersignDescribeJob: async (call) => describeJob(registry.job(call.job), call),
     async countersignDescribeTask(address) {
+      await strategy.ready();
       const task = registry.task(address);
       const keys = Object.fromEntries(Object.entries(task.needs).map(([key, { name }]) => [key, name]));
       return { spec: task.spec, choice: firstChoice(strategy, task), keys };
     },
-    countersignPlan: async (call) => planRound(strategy, registry.job(call.job), call),
-    countersignChoose: async (call) => chooseAgent(strategy, registry.task(call), call) ?? null,
-    countersignTask: async (call) => runAgent(strategy, registry.task(call), call),
+    countersignPlan: informed((call) => planRound(strategy, registry.job(call.job), call)),
+    countersignChoose: informed((call) => chooseAgent(strategy, registry.task(call), call) ?? null),
+    countersignTask: informed((call) => runAgent(strategy, registry.task(call), call)),
     async countersignCheck({ successes, reviewerNext, ...call }) {
       const checked = await checkDraft(registry.job(call.job), call);
       const final = checked.problems.length > 0 || !reviewerNext;

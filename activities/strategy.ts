@@ -1,7 +1,9 @@
 import type { Choice, ChoiceQuestion, Outcome } from '../workflows/core/outcome.js';
 
-/** How a worker chooses agents. Nothing here waits for the network or throws. */
+/** How a worker chooses agents. Nothing here throws, and choosing never waits for the network. */
 export interface Strategy {
+  /** Await it before choosing. It holds a new worker back, for seconds at most, until it knows what operators have set. */
+  ready(): Promise<void>;
   /** Nothing where an operator has disabled every agent on offer. */
   choose(question: ChoiceQuestion): Choice | undefined;
   report(outcome: Outcome): void;

@@ -20,12 +20,11 @@ export interface Attachment {
   close(): Promise<void>;
 }
 
-export function serve({ definitions, client, taskQueue }: AttachOptions): Attachment & { ready: Promise<void> } {
+export function serve({ definitions, client, taskQueue }: AttachOptions): Attachment {
   const registry = new Registry(definitions);
   const strategy = cachedStrategy(client, taskQueue);
   return {
     activities: createActivities(registry, strategy),
-    ready: strategy.ready,
     async close() {
       await Promise.all([strategy.close(), registry.close()]);
     },

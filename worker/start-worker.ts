@@ -101,7 +101,6 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   const stopped = Promise.race(runs).finally(release);
   // A caller that only ever stops the worker hears of a failure then.
   stopped.catch(() => {});
-  await Promise.all(served.map(({ ready }) => ready));
   const stop = (): Promise<void> => {
     shutDown();
     return stopped;

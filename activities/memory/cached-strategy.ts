@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { Runtime } from '@temporalio/worker';
 import { choose } from '../../workflows/core/strategy/choose.js';
 import { tidyOutcome } from '../../workflows/core/strategy/messages.js';
@@ -17,8 +17,6 @@ const READY_MS = 4000;
 const FAILURES_BEFORE_WARNING = 5;
 
 export interface CachedStrategy extends Strategy {
-  /** The first copy of the memory has arrived, or was waited for long enough. It never rejects. */
-  ready: Promise<void>;
   /** Sends what is buffered now. It never rejects: what cannot be sent stays buffered. */
   flush(): Promise<void>;
 }
@@ -30,7 +28,8 @@ export function cachedStrategy(client: Client, taskQueue: string): CachedStrateg
   const copy = new MemoryCopy(remote);
   const declared = new WeakSet<TaskMemory>();
   const failures = { read: 0, send: 0 };
-  let versionRead: string | undefined;
+  let versionRead = '';
+  let ready: Promise<void> | undefined;
   let lastReadAt = 0;
   let sending = Promise.resolve();
 
@@ -40,7 +39,7 @@ export function cachedStrategy(client: Client, taskQueue: string): CachedStrateg
       await call();
       failures[kind] = 0;
     } catch (error) {
-      if (error instanceof WorkflowNotFoundError || closing.signal.aborted) return;
+      if (closing.signal.aborted) return;
       if (++failures[kind] !== FAILURES_BEFORE_WARNING) return;
       const details = { taskQueue, call: kind, cause: messageOf(error) };
       Runtime.instance().logger.warn(
@@ -81,11 +80,13 @@ export function cachedStrategy(client: Client, taskQueue: string): CachedStrateg
     declared.add(copy.memory.tasks.get(task) as TaskMemory);
   }
 
-  const firstRead = tolerating('read', () => copy.read());
-  void firstRead.then(keepInStep);
+  void tolerating('read', () => copy.read()).then(keepInStep);
 
   return {
-    ready: Promise.race([firstRead, delay(READY_MS, undefined, { ref: false })]),
+    ready() {
+      ready ??= Promise.race([copy.arrived, delay(READY_MS, undefined, { ref: false })]);
+      return ready;
+    },
     flush,
     choose(question) {
       // Only a first attempt offers every agent.

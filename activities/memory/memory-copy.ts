@@ -8,6 +8,11 @@ import type { RemoteMemory } from './remote-memory.js';
 /** A worker's copy of the memory: what the workflow has told it, and its own entries whether sent or not. */
 export class MemoryCopy {
   memory: Memory = newMemory();
+  #arrive = (): void => {};
+  /** The first read has succeeded. */
+  readonly arrived = new Promise<void>((resolve) => {
+    this.#arrive = resolve;
+  });
   readonly #remote: RemoteMemory;
   readonly #outbox = new Outbox();
   #cursor?: Cursor;
@@ -44,7 +49,9 @@ export class MemoryCopy {
     const crossed: Batch[] = [];
     this.#sentSinceAsking = crossed;
     try {
-      this.#take(await this.#remote.news({ sender: this.#outbox.sender, cursor: this.#cursor }), crossed);
+      const news = await this.#remote.news({ sender: this.#outbox.sender, cursor: this.#cursor });
+      if (news) this.#take(news, crossed);
+      this.#arrive();
     } finally {
       this.#sentSinceAsking = undefined;
     }

@@ -1,4 +1,4 @@
-import type { Client } from '@temporalio/client';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { memoryIdOf, WORKFLOWS } from '../../workflows/core/names.js';
 import {
   type Batch,
@@ -14,7 +14,8 @@ const CALL_MS = 5000;
 export interface RemoteMemory {
   /** The first batch starts the workflow. */
   send(batch: Batch): Promise<unknown>;
-  news(question: NewsQuestion): Promise<News>;
+  /** Nothing until there has been one. */
+  news(question: NewsQuestion): Promise<News | undefined>;
   /** Changes whenever the memory may have. The server answers it alone, where a query would occupy a worker. */
   version(): Promise<string>;
 }
@@ -25,14 +26,20 @@ export function remoteMemory(client: Client, taskQueue: string, closing: AbortSi
   const handle = client.workflow.getHandle(workflowId);
   const start = { workflowId, taskQueue, signal: MEMORY_SIGNALS.report, staticSummary: 'Strategy memory' };
   const timed = <Reply>(call: () => Promise<Reply>): Promise<Reply> => client.withDeadline(Date.now() + CALL_MS, call);
-  const read = <Reply>(call: () => Promise<Reply>): Promise<Reply> =>
-    client.withAbortSignal(closing, () => timed(call));
+  async function read<Reply>(call: () => Promise<Reply>): Promise<Reply | undefined> {
+    try {
+      return await client.withAbortSignal(closing, () => timed(call));
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return undefined;
+      throw error;
+    }
+  }
   return {
     send: (batch) => timed(() => client.workflow.signalWithStart(WORKFLOWS.memory, { ...start, signalArgs: [batch] })),
     news: (question) => read(() => handle.query<News, [NewsQuestion]>(MEMORY_QUERIES.news, question)),
     async version() {
-      const { runId, historyLength } = await read(() => handle.describe());
-      return `${runId}:${historyLength}`;
+      const run = await read(() => handle.describe());
+      return run ? `${run.runId}:${run.historyLength}` : 'none';
     },
   };
 }
