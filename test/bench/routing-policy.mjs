@@ -9,7 +9,8 @@ const failures = (failed) => failed.map((agent) => ({ agent, kind: 'wrong' }));
 export default function countersignPolicy({ agents }) {
   const memory = newMemory();
   return {
-    pick: ({ type, failed }) => choose(memory, { task: type, agents, after: failures(failed) }).agent,
+    pick: ({ type, failed, offered = agents }) =>
+      choose(memory, { task: type, agents: offered, after: failures(failed) }).agent,
     observe({ type, agent, failed, success, seconds, cost }) {
       const outcome = {
         task: type,
