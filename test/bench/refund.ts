@@ -26,7 +26,9 @@ const ratios = {
 };
 
 for (const [key, [passes, target]] of Object.entries(ratios)) {
-  console.log(`${key.padEnd(28)}${withSpread(passes).padEnd(24)}target ${target}${median(passes) < target ? ', missed' : ''}`);
+  console.log(
+    `${key.padEnd(28)}${withSpread(passes).padEnd(24)}target ${target}${median(passes) < target ? ', missed' : ''}`,
+  );
 }
 const medians = Object.entries(ratios).map(([key, [passes]]) => [key, rounded(median(passes))]);
 if (values.json) console.log(JSON.stringify(Object.fromEntries(medians)));

@@ -10,10 +10,14 @@ import { everyItem } from '../../client/paging.js';
 import { compare, median, rounded, startSide, tunedServer, withSpread } from './sides/harness.js';
 import { refundJob } from './sides/job.mjs';
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { waiting: { type: 'string', default: '10000' } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { waiting: { type: 'string', default: '10000' } },
+});
 
 const report = (what, value) => console.log(`${what}: ${rounded(value)}`);
-const inParallel = (count, concurrency, work) => Readable.from(Array(count).keys()).map(work, { concurrency }).toArray();
+const inParallel = (count, concurrency, work) =>
+  Readable.from(Array(count).keys()).map(work, { concurrency }).toArray();
 const newInput = () => ({ orderId: randomUUID(), amount: 150 });
 
 async function finish(client, job) {
@@ -34,7 +38,10 @@ const PARTS = {
   async blocks(address) {
     for (const [flow, quick] of [['loneConfirmation'], ['loneTask', false], ['loneTask', true]]) {
       const name = `${flow}${quick ? ', quick' : ''}`;
-      const sides = { [name]: ['./blocks.mjs', { address, flow, quick }], 'by hand': ['./by-hand.mjs', { address, flow }] };
+      const sides = {
+        [name]: ['./blocks.mjs', { address, flow, quick }],
+        'by hand': ['./by-hand.mjs', { address, flow }],
+      };
       const [ours, byHand] = await latencies(sides, { alone: 31, loaded: 200 });
       report(`${name}: time over its twin's`, ours / byHand);
     }
@@ -43,7 +50,10 @@ const PARTS = {
   async plans(address) {
     for (const quick of [true, false]) {
       const kind = quick ? 'quick' : 'ordinary';
-      const sides = [5, 50, 500].map((steps) => [`${steps} ${kind} steps`, ['./countersign.mjs', { address, quick, steps }]]);
+      const sides = [5, 50, 500].map((steps) => [
+        `${steps} ${kind} steps`,
+        ['./countersign.mjs', { address, quick, steps }],
+      ]);
       const [small, medium, large] = await latencies(Object.fromEntries(sides), { alone: 1, warmUp: 2 });
       report(`${kind}: time of 50 steps over 5`, medium / small);
       report(`${kind}: time of 500 steps over 50`, large / medium);
@@ -51,7 +61,10 @@ const PARTS = {
   },
 
   async drafts(address) {
-    const sides = [1, 100].map((kb) => [`${kb} KB`, ['./countersign.mjs', { address, quick: true, draftBytes: kb * 1000 }]]);
+    const sides = [1, 100].map((kb) => [
+      `${kb} KB`,
+      ['./countersign.mjs', { address, quick: true, draftBytes: kb * 1000 }],
+    ]);
     const [small, large] = await latencies(Object.fromEntries(sides), { alone: 11, warmUp: 30 });
     report('time of a 100 KB draft over 1 KB', large / small);
   },
@@ -84,7 +97,9 @@ const PARTS = {
         open--;
       }
       answerMs.push(median(times));
-      console.error(`${wanted} waiting: an answer takes ${withSpread(times)} ms; the worker has ${rounded(mostBytes / 1e6)} MB`);
+      console.error(
+        `${wanted} waiting: an answer takes ${withSpread(times)} ms; the worker has ${rounded(mostBytes / 1e6)} MB`,
+      );
     }
     report(`time of an answer with ${values.waiting} waiting over 100`, answerMs[1] / answerMs[0]);
     report("the worker's largest resident size, in GB", mostBytes / 1e9);
@@ -97,12 +112,16 @@ const PARTS = {
     const workers = [];
     const perSecond = [];
     for (const count of [1, 2, 4]) {
-      while (workers.length < count) workers.push(await startSide('./countersign.mjs', { address, slots: 4, ...settings }));
+      while (workers.length < count)
+        workers.push(await startSide('./countersign.mjs', { address, slots: 4, ...settings }));
       await inParallel(4 * count, 4 * count, () => finish(client, job));
       const began = performance.now();
       await inParallel(60 * count, 12 * count, () => finish(client, job));
       perSecond.push((60_000 * count) / (performance.now() - began));
-      report(`${count} workers (${rounded(perSecond.at(-1))} runs/s): throughput over one worker's`, perSecond.at(-1) / perSecond[0]);
+      report(
+        `${count} workers (${rounded(perSecond.at(-1))} runs/s): throughput over one worker's`,
+        perSecond.at(-1) / perSecond[0],
+      );
     }
     for (const worker of workers) worker.stop();
   },
@@ -118,7 +137,10 @@ const PARTS = {
     const began = performance.now();
     const heir = await startSide('./countersign.mjs', { address, ...settings });
     await Promise.all(runs);
-    report("seconds from another worker's launch until all of a killed worker's runs have finished", (performance.now() - began) / 1000);
+    report(
+      "seconds from another worker's launch until all of a killed worker's runs have finished",
+      (performance.now() - began) / 1000,
+    );
     heir.stop();
   },
 };

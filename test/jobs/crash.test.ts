@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startBank } from '../soak/bank.js';
 import { startWorkerProcess } from '../soak/worker-process.js';
 import { gate } from '../support/refunds.js';
-import { runOn } from '../support/served.js';
+import { runOn } from '../support/run-on.js';
 import { temporalAddress, uniqueName } from '../support/server.js';
 
 test('a worker is killed after two payments, before it reports them, and in the middle of a task', async () => {

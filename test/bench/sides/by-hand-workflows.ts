@@ -9,7 +9,9 @@ import {
   upsertSearchAttributes,
 } from '@temporalio/workflow';
 
-const { plan, readOrder, readRule, writeDraft, review, notify, pay } = proxyActivities({ startToCloseTimeout: '1 minute' });
+const { plan, readOrder, readRule, writeDraft, review, notify, pay } = proxyActivities({
+  startToCloseTimeout: '1 minute',
+});
 const setState = (value) => upsertSearchAttributes([{ key: { name: 'RefundState', type: 'KEYWORD' }, value }]);
 
 export async function reviewRefund(input) {

@@ -28,6 +28,9 @@ export async function open({ address, flow = 'refund', ...settings }) {
     const handle = await client.workflow.start(flow, { taskQueue, workflowId: input.orderId, args: [input] });
     if (notice) await notice.then(() => handle.signal('answer', true));
     const result = await handle.result();
-    assert.equal(result.id ?? result, { refund: 'completed', loneConfirmation: 'approved', loneTask: input.orderId }[flow]);
+    assert.equal(
+      result.id ?? result,
+      { refund: 'completed', loneConfirmation: 'approved', loneTask: input.orderId }[flow],
+    );
   };
 }

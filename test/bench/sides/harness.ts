@@ -25,17 +25,24 @@ export const tunedServer = () => startServer({ directory: newFolder(), port: 0, 
 /** `temporal server start-dev` with a database file, and nothing else set. */
 export async function stockServer() {
   const port = await freePort(0, 'Temporal');
-  const flags = ['--headless', `--port=${port}`, `--db-filename=${join(newFolder(), 'temporal.db')}`, '--search-attribute=RefundState=Keyword'];
-  const server = spawn(await resolveTemporal(), ['server', 'start-dev', ...flags], { stdio: ['ignore', 'pipe', 'ignore'] });
+  const flags = [
+    '--headless',
+    `--port=${port}`,
+    `--db-filename=${join(newFolder(), 'temporal.db')}`,
+    '--search-attribute=RefundState=Keyword',
+  ];
+  const server = spawn(await resolveTemporal(), ['server', 'start-dev', ...flags], {
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   children.push(server);
   await once(server.stdout, 'data');
   return { address: `127.0.0.1:${port}` };
 }
 
 /** `module` is relative to this folder, and exports `open(settings)`, which returns a function that does one run. */
-export async function startSide(module, settings, execPath = process.execPath) {
+export async function startSide(module, settings) {
   const host = fileURLToPath(new URL('host.mjs', import.meta.url));
-  const child = fork(host, [JSON.stringify({ module, ...settings })], { execArgv: [], execPath });
+  const child = fork(host, [JSON.stringify({ module, ...settings })], { execArgv: [] });
   children.push(child);
   const died = once(child, 'exit').then(() => Promise.reject(new Error(`${module} failed.`)));
   const reply = async () => (await Promise.race([once(child, 'message'), died]))[0];

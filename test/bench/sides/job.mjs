@@ -19,7 +19,9 @@ export function refundJob({ name = `refund_${process.pid}`, quick, steps = 3, dr
     needs: { order, rule },
     output: input.extend({ memo: z.string().optional() }),
     quick: quick && !settings.agentMs,
-    agents: { write: async (asked, { order, problems }) => ({ ...(await shop.writeDraft(asked, order, problems)), memo }) },
+    agents: {
+      write: async (asked, { order, problems }) => ({ ...(await shop.writeDraft(asked, order, problems)), memo }),
+    },
   });
   return job({
     name,
