@@ -40,7 +40,7 @@ export const refund = job({
       amount_exceeds_paid: ({ order, draft: { amount } }) =>
         !(Number.isInteger(amount) && amount > 0 && amount <= order.paid) &&
         `${amount} is asked, ${order.paid} was paid.`,
-      eligibility_unknown: { when: ({ order }) => order.shipped !== false, unfixable: true },
+      eligibility_unknown: { when: ({ order }) => order.shipped !== false && 'It may have shipped.', unfixable: true },
     },
   },
   confirm: { ask: ({ draft }) => `Refund ${draft.amount} for order ${draft.orderId}?` },
