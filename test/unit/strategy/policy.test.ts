@@ -99,6 +99,19 @@ describe('the policy', () => {
     expect(shareOf('quick', world.work(200, agents).slice(100))).toBe(1);
   });
 
+  it.each([0, 3, 10, 100].flatMap((before) => [5, 40].map((outage) => [before, outage])))(
+    'returns to the default after %i successes and an outage of %i, although its stand-in never failed',
+    (before, outage) => {
+      const world = new World();
+      const agents = { first: { rate: 1 }, other: { rate: 1 } };
+      world.work(before, agents);
+      world.work(outage, { ...agents, first: { rate: 0, kind: 'error' } });
+      const firsts = world.work(200, agents);
+      expect(firsts.slice(0, 30)).toContain('first');
+      expect(shareOf('first', firsts.slice(120))).toBe(1);
+    },
+  );
+
   it('switches at once where retries have not helped', () => {
     const { memory } = new World();
     const after: Failure[] = [{ agent: 'a', kind: 'error' }];

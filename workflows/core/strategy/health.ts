@@ -4,7 +4,7 @@
  */
 
 /** The share of its usual successes that an agent delivers when it is well, ailing, failing and down. */
-export const LEVELS = [1, 0.65, 0.35, 0.01];
+const LEVELS = [1, 0.65, 0.35, 0.01];
 
 /** The belief in each level. It adds up to 1. */
 export type Health = number[];
@@ -12,7 +12,7 @@ export type Health = number[];
 /** An agent can be in trouble everywhere, or on one task alone. */
 export type Scope = 'agent' | 'task';
 
-export const HEALTH = {
+const HEALTH = {
   /** The belief in each kind of trouble when nothing recent is known. */
   agent: 0.03,
   task: 0.005,

@@ -5,14 +5,12 @@ import { healthOf, stageOf } from './learn.js';
 import { chanceOf, doubtOf, usualChance } from './skill.js';
 import { agentOf, type Memory, type Pairing, type TaskMemory } from './state.js';
 
-export const HOPE = {
+const HOPE = {
   /** The benefit of the doubt, in standard deviations. A fallback gets more, since trying it costs least. */
   first: 0.7,
   fallback: 2,
   /** How much a fallback's odds of being well are raised, which is how most recoveries are noticed. */
   recovery: 8,
-  /** An agent that never failed in this many attempts ties with the best, so that time and cost decide. */
-  spotless: 3,
 };
 
 /** For lack of news alone, an idle agent's health drifts down to a little above this. */
@@ -41,7 +39,11 @@ export interface Prospect {
   scoreIfWell: number;
 }
 
-export const isSpotless = ({ usage }: Pairing): boolean => usage.successes === usage.attempts;
+/**
+ * Rates near 100% take thousands of attempts to tell apart. So an agent with this many successes, for its few bad
+ * spells, ties with the best, and time and cost decide. That also lets an outage be forgiven.
+ */
+export const successesToTie = ({ usage }: Pairing): number => Math.max(3, 5 ** usage.badSpells);
 
 /** How often each value is double the least. One with no record is taken to be the least. */
 function doublings(values: (number | undefined)[], noise: number): number[] {
@@ -72,13 +74,20 @@ export function prospectsOf({ memory, task, after, weights }: Situation, pairing
   });
   const top = Math.max(...chancesIfWell);
   return pairings.map((pairing, i) => {
-    const isTied = isSpotless(pairing) && pairing.usage.attempts >= HOPE.spotless;
-    const ifWell = isTied ? top : (chancesIfWell[i] ?? 0);
+    const ownChance = chancesIfWell[i] ?? 0;
+    const isTied = pairing.usage.successes >= successesToTie(pairing);
     const hope = isFallback ? 1 + (HOPE.recovery - 1) / (1 + agentOf(memory, pairing.agent).underWay) : 1;
-    const hopeful = ifWell * Math.min(1, healthOf(memory, pairing, hope) / (isTied ? IDLE_HEALTH : 1));
+    const health = healthOf(memory, pairing, hope);
+    const hopeful = isTied && !pairing.usage.failing ? top * Math.min(1, health / IDLE_HEALTH) : ownChance * health;
     const handicap = given[i] ?? 0;
     const expected = usualChance(task, pairing, stage) * healthOf(memory, pairing);
-    return { pairing, expected, hopeful, score: hopeful - handicap, scoreIfWell: ifWell - handicap };
+    return {
+      pairing,
+      expected,
+      hopeful,
+      score: hopeful - handicap,
+      scoreIfWell: (isTied ? top : ownChance) - handicap,
+    };
   });
 }
 

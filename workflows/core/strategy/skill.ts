@@ -6,15 +6,16 @@
 
 import { type AgentMemory, agentOf, type Memory, type Pairing, PRIOR, STAGES, type TaskMemory } from './state.js';
 
-export const SKILL = {
-  /** A task's tallies are scaled down past this many attempts, so that lasting change wins in the end. */
-  remembered: 5000,
-  /** How many pairings' worth of belief the prior spread has. */
-  spreadWeight: 6,
-};
+/** A task's tallies are scaled down past this many attempts, so that lasting change wins in the end. */
+const REMEMBERED_ATTEMPTS = 5000;
+/** How many pairings' worth of belief the prior spread has. */
+const SPREAD_WEIGHT = 6;
+
+// In the workflow sandbox, looking up a global costs more than the arithmetic.
+const { exp, max, min, sqrt } = Math;
 
 /** Never quite certain, so that no outcome is impossible. */
-export const chanceOf = (logOdds: number): number => Math.min(0.9999, 1 / (1 + Math.exp(-logOdds)));
+export const chanceOf = (logOdds: number): number => min(0.9999, 1 / (1 + exp(-logOdds)));
 
 export const usualChance = (task: TaskMemory, pairing: Pairing, stage: number): number =>
   chanceOf((task.ease[stage] ?? 0) + pairing.skill);
@@ -24,7 +25,7 @@ export function doubtOf(memory: Memory, pairing: Pairing): number {
   const { variance, underWay } = agentOf(memory, pairing.agent);
   const unexplained = 1 / (1 + (pairing.evidence + 0.2 * underWay) * memory.spread);
   const general = 1 / (1 / variance + 0.2 * underWay);
-  return Math.sqrt(unexplained * memory.spread + unexplained ** 2 * general);
+  return sqrt(unexplained * memory.spread + unexplained ** 2 * general);
 }
 
 /** What tallies say of one term: successes beyond those expected, and how much they weigh. */
@@ -46,7 +47,7 @@ function addPrior(pull: Pull, distance: number, variance: number): void {
   pull.evidence += 1 / variance;
 }
 
-const stepOf = ({ surplus, evidence }: Pull): number => Math.max(-1, Math.min(1, surplus / evidence));
+const stepOf = ({ surplus, evidence }: Pull): number => max(-1, min(1, surplus / evidence));
 
 const dropAt = ({ ease }: TaskMemory, stage: number): number => (ease[stage - 1] ?? 0) - (ease[stage] ?? 0);
 
@@ -82,7 +83,7 @@ export function fitTask(memory: Memory, task: TaskMemory): void {
 function forgetOldAttempts({ pairings }: TaskMemory): void {
   let attempts = 0;
   for (const { tallies } of pairings) attempts += tallies[0]?.[0] ?? 0;
-  if (attempts <= SKILL.remembered) return;
+  if (attempts <= REMEMBERED_ATTEMPTS) return;
   for (const tally of pairings.flatMap(({ tallies }) => tallies)) {
     tally[0] *= 0.9;
     tally[1] *= 0.9;
@@ -92,8 +93,8 @@ function forgetOldAttempts({ pairings }: TaskMemory): void {
 /** An agent's general skill, from its pairings; then the spread, from how far they lie from it. */
 function fitAgents(memory: Memory, pairings: Pairing[]): void {
   const pulls = new Map<AgentMemory, Pull>();
-  let squares = SKILL.spreadWeight * PRIOR.spread;
-  let known = SKILL.spreadWeight;
+  let squares = SPREAD_WEIGHT * PRIOR.spread;
+  let known = SPREAD_WEIGHT;
   for (const { agent: name, skill, evidence } of pairings) {
     const agent = agentOf(memory, name);
     const pull = pulls.get(agent) ?? { surplus: -agent.skill / PRIOR.skill, evidence: 1 / PRIOR.skill };
@@ -112,7 +113,7 @@ function fitAgents(memory: Memory, pairings: Pairing[]): void {
     agent.skill += stepOf(pull);
     agent.variance = 1 / pull.evidence;
   }
-  memory.spread = squares / Math.max(known, SKILL.spreadWeight);
+  memory.spread = squares / max(known, SPREAD_WEIGHT);
 }
 
 function fitDrops(memory: Memory, tasks: TaskMemory[]): void {

@@ -15,6 +15,7 @@ export interface SavedMemory extends Omit<Memory, 'agents' | 'tasks'> {
 /** A deep copy without the digits that would double its size. A cost is a running total, so it keeps them. */
 function rounded<Value>(value: Value): Value {
   const text = JSON.stringify(value, (key, part: unknown) => {
+    // Each worker counts those for itself.
     if (key === 'underWay') return 0;
     if (typeof part !== 'number' || Number.isInteger(part)) return part;
     return Number(part.toPrecision(key === 'cost' ? 12 : 5));

@@ -1,6 +1,6 @@
 /** Plain counts for people to read, and for weighing time and cost. */
 
-import type { Outcome } from '../outcome.js';
+import type { Failure, Outcome } from '../outcome.js';
 import type { Memory, TaskMemory } from './state.js';
 
 const RECENT_DURATIONS = 40;
@@ -23,11 +23,15 @@ export interface Usage {
   usualMs?: number;
   usualCost?: number;
   series: Stretch[];
+  /** Runs of failures in a row. One that begins with a wrong answer counts twice. */
+  badSpells: number;
+  /** How its latest attempt failed, if it did. */
+  failing?: Failure['kind'];
 }
 
 export function newUsage(stretches: number): Usage {
   const series = Array.from({ length: stretches }, (): Stretch => [0, 0, 0]);
-  return { attempts: 0, successes: 0, totalMs: 0, cost: 0, tokens: 0, recentMs: [], series };
+  return { attempts: 0, successes: 0, totalMs: 0, cost: 0, tokens: 0, recentMs: [], series, badSpells: 0 };
 }
 
 export const attemptsOf = ({ pairings }: TaskMemory): number =>
@@ -66,11 +70,18 @@ const averaged = (average: number | undefined, value: number | undefined, count:
     ? (value ?? average)
     : average + (value - average) / Math.min(count, RECENT_DURATIONS);
 
+function noteEnding(usage: Usage, result: Outcome['result']): void {
+  const failing = result === 'success' ? undefined : result === 'error' ? 'error' : 'wrong';
+  if (failing && !usage.failing) usage.badSpells += failing === 'error' ? 1 : 2;
+  usage.failing = failing;
+}
+
 export function countAttempt(task: TaskMemory, usage: Usage, outcome: Outcome, at: number): void {
   const successes = outcome.result === 'success' ? 1 : 0;
   const durationMs = Math.round(outcome.durationMs ?? 0);
   advanceSeries(task, at);
   usage.series.push(sumOf([usage.series.pop() ?? [0, 0, 0], [1, successes, durationMs]]));
+  noteEnding(usage, outcome.result);
   usage.attempts++;
   usage.successes += successes;
   usage.totalMs += durationMs;
@@ -83,6 +94,7 @@ export function countAttempt(task: TaskMemory, usage: Usage, outcome: Outcome, a
 }
 
 export function takeBackSuccess(usage: Usage): void {
+  noteEnding(usage, 'overruled');
   usage.successes--;
   const stretch = usage.series.findLast(([, successes]) => successes > 0);
   if (stretch) stretch[1]--;
