@@ -31,6 +31,16 @@ const COLUMNS = [
 /** Excel breaks the row at a cell past 32,767 UTF-16 units, and one character can take two. */
 const CELL = /.{1,16000}/gsu;
 
+/** The index lists open runs first, so one that ends while the pages are read comes up a second time. */
+async function* listedOnce(client: Reader, filter: RunFilter): AsyncGenerator<RunSummary> {
+  const open = new Set<string>();
+  for await (const run of everyItem((paging) => client.runs({ ...filter, ...paging }))) {
+    if (run.endedAt && open.has(run.runId)) continue;
+    if (!run.endedAt) open.add(run.runId);
+    yield run;
+  }
+}
+
 function readRuns(client: Reader, filter: RunFilter): AsyncIterable<RunRecord | UnreadRun> {
   // Finding that a job has no worker takes seconds, so it is found once and not for each of its open runs.
   const unserved = new Map<string, string>();
@@ -47,7 +57,7 @@ function readRuns(client: Reader, filter: RunFilter): AsyncIterable<RunRecord | 
       return { ...run, unread: run.endedAt ? error.message : unread };
     }
   };
-  return Readable.from(everyItem((paging) => client.runs({ ...filter, ...paging }))).map(read, {
+  return Readable.from(listedOnce(client, filter)).map(read, {
     concurrency: CONCURRENCY,
   });
 }

@@ -37,7 +37,7 @@ async function* textOf(source: string): AsyncGenerator<string> {
 /** V8 counts characters from the start, and quotes the text with its line ends. An editor shows lines and columns. */
 function syntaxFault(message: string, text: string): string {
   return message
-    .replace(/ is not valid JSON$/, '')
+    .replace(/, (?:\.{3})?"(.*)"(?:\.{3})? is not valid JSON$/s, ' in "$1"')
     .replace(/(?: in JSON)? at position (\d+)(?: \(line .*)?$/, (_all, position: string) => {
       const lines = text.slice(0, Number(position)).split('\n');
       return ` at ${text.includes('\n') ? `line ${lines.length}, ` : ''}column ${(lines.at(-1)?.length ?? 0) + 1}`;

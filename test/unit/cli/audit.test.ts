@@ -99,3 +99,10 @@ test('a lost server ends the export with its fault', async () => {
   const reader = { ...readerOf(100), get: () => Promise.reject(new CountersignError('unreachable', 'Gone.')) };
   await expect(textOf(audit(reader))).rejects.toMatchObject({ code: 'unreachable' });
 });
+
+test('a run that ends between two pages is exported once', async () => {
+  const run = { runId: 'refund/1', job: 'refund', startedAt: '2027-01-01T00:00:00.000Z' };
+  const runs = async ({ pageToken }) =>
+    pageToken ? { items: [{ ...run, endedAt: run.startedAt }] } : { items: [run], nextPageToken: 'next' };
+  expect(await Readable.from(audit({ runs, get: async () => finishedRun() })).toArray()).toHaveLength(1);
+});

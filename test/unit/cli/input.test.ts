@@ -33,7 +33,7 @@ test.each([
   ['UTF-16', () => fileWith(Buffer.from('\ufeff{}', 'utf16le')), /not UTF-8/],
   ['quotes that a shell took away', () => '{orderId:O-17}', /not valid JSON.*double quotes/],
   ['a comma too many', () => fileWith('{\n  "a": 1,\n}'), /property name at line 3, column 1\.$/],
-  ['a Markdown fence', () => fileWith('```json\n{}\n```'), /^[^\n]*Unexpected token '`', "```json {} ```"\.$/],
+  ['a Markdown fence', () => fileWith('```json\n{}\n```'), /^[^\n]*Unexpected token '`' in "```json {} ```"\.$/],
   ['JSON Lines', () => fileWith('{}\n{}\n'), /not valid JSON.*Add --lines/],
   ['a number that would be rounded', () => '{"iban": 12345678901234567890}', /"iban" is too large/],
   ['a huge file', () => fileWith(`"${'x'.repeat(3_000_000)}"`), /limit for one value is 256 KiB/],
