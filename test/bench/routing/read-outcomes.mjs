@@ -69,6 +69,7 @@ export function attemptsOfCsv(text) {
 
 /** As in the product, a result is wrong if the review faulted it, or a person edited the draft or sent it back. */
 function attemptsOfRun(run) {
+  if (run?.unread) return [];
   if (!Array.isArray(run?.rounds)) throw new BadInput('this is not a run from `countersign audit`');
   return run.rounds.flatMap(({ round, plan, tasks, problems }) => {
     const overruled = run.requests?.some((asked) => asked.round === round && /^(edit|send_back)$/.test(asked.decision));
