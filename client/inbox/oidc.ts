@@ -23,8 +23,19 @@ const describe = (error: unknown): string => {
   return code ?? message;
 };
 
-export async function discoverProvider(settings: OidcSettings): Promise<Provider> {
+/** The ID token goes first. `email_verified` vouches only for the address that it came with. */
+function mergeClaims(token: Record<string, unknown>, info: Record<string, unknown>): Record<string, unknown> {
+  const merged = { ...info, ...token };
+  const vouching = [token, info].find(({ email, email_verified }) => email === merged.email && email_verified != null);
+  return { ...merged, email_verified: vouching?.email_verified };
+}
+
+export async function discoverProvider(
+  settings: OidcSettings,
+  { withSlack }: { withSlack: boolean },
+): Promise<Provider> {
   const { issuer, clientId, clientSecret, scopes, nameClaim, groupsClaim } = settings;
+  const needed = [nameClaim, groupsClaim, ...(nameClaim === 'email' ? ['email_verified'] : withSlack ? ['email'] : [])];
   const config = await openid
     .discovery(issuer, clientId, undefined, openid.ClientSecretPost(clientSecret), {
       timeout: TIMEOUT_SECONDS,
@@ -39,11 +50,10 @@ export async function discoverProvider(settings: OidcSettings): Promise<Provider
   async function claimsFrom(callback: URL, checks: Checks): Promise<Record<string, unknown>> {
     const tokens = await openid.authorizationCodeGrant(config, callback, { ...checks, idTokenExpected: true });
     const claims = tokens.claims() as openid.IDToken;
-    // Providers may keep these claims out of the ID token.
-    const complete = nameClaim in claims && groupsClaim in claims;
+    // Providers may keep any of these out of the ID token. Okta sends `email` there, but not `email_verified`.
+    const complete = needed.every((claim) => claim in claims);
     if (complete || !config.serverMetadata().userinfo_endpoint) return claims;
-    const more = await openid.fetchUserInfo(config, tokens.access_token, claims.sub);
-    return { ...claims, ...more };
+    return mergeClaims(claims, await openid.fetchUserInfo(config, tokens.access_token, claims.sub));
   }
 
   return {

@@ -41,7 +41,8 @@ async function listen({ host, port }: InboxSettings): Promise<Server> {
 }
 
 export async function startInbox({ client, settings, report }: InboxOptions): Promise<RunningInbox> {
-  const provider = settings.oidc && (await discoverProvider(settings.oidc));
+  const provider =
+    settings.oidc && (await discoverProvider(settings.oidc, { withSlack: settings.slack !== undefined }));
   const server = await listen(settings);
   const { port } = server.address() as AddressInfo;
   const url = settings.url ?? new URL(`http://${isIPv6(settings.host) ? `[${settings.host}]` : settings.host}:${port}`);

@@ -8,6 +8,7 @@ import { serveOnLoopback } from './loopback.js';
 const FORM = `<!doctype html><html lang="en"><title>Provider</title>
 <form method="post"><label>Account <input name="account"></label><button>Sign in</button></form>`;
 
+/** An account is its claims, or `{ id_token, userinfo }` with the claims for each. */
 export async function startOpenIdProvider(inboxUrl, accounts) {
   const server = await serveOnLoopback(async (request, response) => {
     if (!request.url.startsWith('/interaction/')) return provider.callback()(request, response);
@@ -24,11 +25,12 @@ export async function startOpenIdProvider(inboxUrl, accounts) {
   const client = { client_id: 'inbox', client_secret: 'client+secret/for:tests' };
   const provider = new Provider(server.url, {
     clients: [{ ...client, redirect_uris: [`${inboxUrl}/auth/callback`] }],
-    claims: { email: ['email', 'email_verified'], profile: ['groups'] },
+    claims: { email: ['email', 'email_verified'], profile: ['groups', 'nickname'] },
     findAccount: (_context, sub) => ({
       accountId: sub,
-      claims: () => ({ sub, email_verified: true, ...accounts[sub] }),
+      claims: (use) => ({ sub, ...(accounts[sub]?.[use] ?? { email_verified: true, ...accounts[sub] }) }),
     }),
+    conformIdTokenClaims: !Object.values(accounts).some(({ id_token }) => id_token),
     features: { devInteractions: { enabled: false } },
     pkce: { required: () => true },
     cookies: { keys: ['cookie-key-for-tests'] },
