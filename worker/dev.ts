@@ -42,22 +42,27 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
   const { port, uiPort, data, json } = options;
   const settings = await planInbox(options);
   const jobs = (await Promise.all(files.map((file) => loadJobs(file)))).flat();
-  const [server, { installRuntime }, { startWorker }, { connect }, { startInbox }] = await Promise.all([
-    startServer({ directory: data, port, uiPort }),
-    import('./runtime.js'),
-    import('./start-worker.js'),
-    import('../client/connect.js'),
-    import('../client/inbox/start-inbox.js'),
-  ]);
+  const [server, { NativeConnection }, { installRuntime }, { startWorker }, { connect }, { startInbox }] =
+    await Promise.all([
+      startServer({ directory: data, port, uiPort }),
+      import('@temporalio/worker'),
+      import('./runtime.js'),
+      import('./start-worker.js'),
+      import('../client/connect.js'),
+      import('../client/inbox/start-inbox.js'),
+    ]);
 
   const stops: (() => Promise<void>)[] = [server.stop];
   try {
     const stopping = stopRequested();
     const log = installRuntime({ shutdownSignals: [] });
-    const where = { address: server.address, namespace: 'default' };
+    // A connection of our own, since the environment may hold the key and certificates of another server.
+    const connection = await NativeConnection.connect({ address: server.address });
+    stops.push(() => connection.close());
+    const where = { connection, namespace: 'default' };
     const worker = jobs.length > 0 ? await startWorker({ jobs, ...where }) : undefined;
     const client = worker?.client ?? (await connect(where));
-    stops.push(() => (worker ? worker.stop() : client.close()));
+    if (worker) stops.push(worker.stop);
     const inbox = await startInbox({
       client,
       settings: { ...settings, secret: settings.secret ?? keptSecret(data) },

@@ -4,7 +4,7 @@ import { Command } from 'commander';
 import { addAnswerCommands, addOversightCommands, addRunCommands } from '../client/cli/commands.js';
 import { EXIT } from '../client/cli/exit-codes.js';
 import { reportFault } from '../client/cli/fault.js';
-import { exitOnceWritten } from '../client/cli/terminal.js';
+import { exitOnceWritten, tell } from '../client/cli/terminal.js';
 import { addDevCommand } from './commands/dev.js';
 import { addDoctorCommand } from './commands/doctor.js';
 import { addInboxCommand } from './commands/inbox.js';
@@ -40,7 +40,9 @@ program.commandsGroup('Help:').helpCommand('help [command]', "list a command's o
 
 // The reader has what it wanted, as in `countersign pending | head`.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  process.exit(error.code === 'EPIPE' ? EXIT.outputClosed : reportFault(error, false));
+  if (error.code === 'EPIPE') process.exit(EXIT.outputClosed);
+  tell(`error: The output is not complete. ${error.message}`);
+  process.exit(EXIT.unavailable);
 });
 
 try {

@@ -1,23 +1,12 @@
 /** What the commands take. Each loads its code when it runs, which keeps `--help` and the small commands quick. */
 
 import { type Command, Option } from 'commander';
+import { DECISION_NAMES } from '../../workflows/core/answer.js';
 import { LIMITS } from '../../workflows/core/limits.js';
-import type { Decision } from '../../workflows/core/record.js';
 import { addCommonOptions, moment, nonBlank, oneOf, repeated, wholeNumber } from './options.js';
 import type { LoadJobs } from './run.js';
 import { exitOnceWritten } from './terminal.js';
 
-const DECISIONS: Decision[] = [
-  'approve',
-  'reject',
-  'comment',
-  'edit',
-  'send_back',
-  'retry',
-  'override',
-  'done',
-  'not_done',
-];
 const RUN_ID = "a run's id, or the id of one of its requests";
 
 const groups = (text: string, earlier: string[] = []): string[] => [
@@ -79,7 +68,7 @@ export function addAnswerCommands(program: Command): void {
     ),
   );
   const answer = answering('answer', 'edit, send back, comment, or settle a case')
-    .argument('<decision>', DECISIONS.join(', ').replaceAll('_', '-'), oneOf(DECISIONS))
+    .argument('<decision>', DECISION_NAMES.join(', ').replaceAll('_', '-'), oneOf(DECISION_NAMES))
     .option('--set <field=value>', 'with edit: change one field; can be repeated', repeated)
     .addOption(new Option('--draft <json>', 'with edit: the whole draft, as JSON text, a file or -').conflicts('set'))
     .option('--rounds <number>', 'with send-back: how many more rounds (default: 1)', wholeNumber(1, LIMITS.revisions))

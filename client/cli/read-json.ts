@@ -11,6 +11,7 @@ const TOO_LONG = `too long: the limit for one value is ${LIMITS.valueBytes / 102
 
 const READ_FAULTS: Record<string, string> = {
   ENOENT: 'there is no such file',
+  ENOTDIR: 'there is no such file',
   EISDIR: 'it is a folder',
   EACCES: 'you may not read it',
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { CountersignError } from '../../workflows/core/error.js';
 import { type Line, linesOf, nameOf, parseJson, STANDARD_INPUT } from './read-json.js';
 
@@ -22,7 +22,8 @@ export async function* inputLines(source: string): AsyncGenerator<Line> {
 /** A first pass gives the bar its length, and finds an unreadable file before anything starts. A pipe has only one pass. */
 export async function countLines(source: string): Promise<number | undefined> {
   if (source === STANDARD_INPUT) return undefined;
-  const file = statSync(source, { throwIfNoEntry: false });
+  // Reading it names the fault.
+  const file = await stat(source).catch(() => undefined);
   if (file?.isFIFO() || file?.isCharacterDevice() || file?.isSocket()) return undefined;
   let total = 0;
   for await (const _ of inputLines(source)) total += 1;

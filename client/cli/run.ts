@@ -36,7 +36,10 @@ export async function run(jobOrFile: string, source: string, options: RunOptions
   await withClient(options, async (client) => {
     const { runId, existing } = await client.start(job, input, { requester, key, restart }).catch((error: Error) => {
       if (!Array.isArray(input) || !isFault(error, 'invalid_input')) throw error;
-      throw new CountersignError('invalid_input', `${error.message} For a run for each item, give JSON Lines.`);
+      throw new CountersignError(
+        'invalid_input',
+        `${error.message}\nTo start a run for each item of a list, give JSON Lines.`,
+      );
     });
     const name = paint('bold', plain(runId));
     (json ? tell : print)(

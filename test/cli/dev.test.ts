@@ -14,7 +14,10 @@ const cwd = mkdtempSync(join(tmpdir(), 'countersign dev '));
 afterAll(() => rmSync(cwd, { recursive: true }));
 
 function dev(...args: string[]) {
-  const running = launch(['dev', ...ANY_PORTS, ...args], { cwd });
+  const running = launch(['dev', ...ANY_PORTS, ...args], {
+    cwd,
+    env: { TEMPORAL_API_KEY: 'meant-for-another-server' },
+  });
   onTestFinished(async () => {
     running.child.kill();
     await running.ended;

@@ -35,6 +35,7 @@ test.each([
   [['run', 'input.json', 'refund'], /name comes first/],
   [['run', 'refund', 'nothing.json'], /nothing.json: there is no such file/],
   [['run', 'refund', 'inputs.jsonl', '--key', 'k'], /--key names one run/],
+  [['run', 'refund', 'package.json/inputs.jsonl'], /there is no such file/],
   [['approve', 'refund/O-17'], /not a request's id/],
   [['approve', 'k7m2x9qp', '--as', ' '], /--as.*is empty/],
   [['answer', 'k7m2x9qp', 'aprove'], /Choose one of approve, reject/],

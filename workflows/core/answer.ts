@@ -21,7 +21,7 @@ const SHORT_FORMS: [string, Decision][] = [
   ['n', 'reject'],
   ['no', 'reject'],
 ];
-const NAMES: Decision[] = [
+export const DECISION_NAMES: Decision[] = [
   'approve',
   'reject',
   'comment',
@@ -32,7 +32,7 @@ const NAMES: Decision[] = [
   'done',
   'not_done',
 ];
-const DECISIONS = new Map([...SHORT_FORMS, ...NAMES.map((name) => [name, name] as const)]);
+const DECISIONS = new Map([...SHORT_FORMS, ...DECISION_NAMES.map((name) => [name, name] as const)]);
 
 export const decisionOf = (text: string): Decision | undefined => DECISIONS.get(normalise(text).replace(/[ -]+/, '_'));
 
