@@ -74,6 +74,9 @@ async function checkWorkers(link: Link, jobs: string[]): Promise<Result[]> {
   if (queues.length === 0) {
     return [{ status: 'warn', message: 'No job has run here yet. To check one, name it: countersign doctor JOB' }];
   }
+  // A client gives workers the benefit of the doubt where the server will not say. Here that is a finding.
+  const { workflowService, options } = link.temporal;
+  await workflowService.describeTaskQueue({ namespace: options.namespace, taskQueue: { name: queues[0] } });
   const check = async (queue: string): Promise<Result> => {
     if (await link.isServed(queue)) return { status: 'ok', message: `A worker serves ${queue}.` };
     if (needed.has(queue)) {

@@ -47,7 +47,10 @@ function forTemporal(log: Logger): TemporalLogger {
     (level: Level): TemporalLogger['info'] =>
     (message, meta = {}) => {
       // The SDK reports every change of a worker's state, and its options, as information.
-      const shown = level === 'info' && meta.sdkComponent === 'worker' ? 'debug' : level;
+      const routine = level === 'info' && meta.sdkComponent === 'worker';
+      // Whoever asked has stopped waiting, and asks again or says so itself.
+      const lateReply = typeof meta.error === 'string' && meta.error.includes('query task not found');
+      const shown = routine || lateReply ? 'debug' : level;
       if (log.isLevelEnabled(shown)) log[shown](meta, message);
     };
   return {

@@ -40,17 +40,13 @@ function quietenLogs(): void {
 
 const openIn = ({ requests }: RunRecord): RequestRecord | undefined => requests.find(({ status }) => status === 'open');
 
-/** The clock stands while an agent works, and jumps over the waits between its attempts. */
+/** A sleep keeps real time while an agent works, and jumps over the waits between its attempts. */
 async function untilPeopleAreNeeded({ clock, client, runId, longestStepMs }: Stage): Promise<RunRecord> {
-  for (let stepMs = FIRST_STEP_MS; ; ) {
+  for (let stepMs = FIRST_STEP_MS; ; stepMs *= 2) {
     const record = await client.get(runId);
     const request = openIn(record);
-    const before = await clock.currentTimeMs();
-    if (record.endedAt || (request && before < expiryMs(request))) return record;
-    const startedAt = performance.now();
+    if (record.endedAt || (request && (await clock.currentTimeMs()) < expiryMs(request))) return record;
     await clock.sleep(Math.min(stepMs, longestStepMs));
-    const jumped = performance.now() - startedAt < stepMs / 2;
-    stepMs = jumped ? stepMs * 2 : FIRST_STEP_MS;
   }
 }
 
