@@ -6,8 +6,8 @@ import { apply } from '../../../workflows/core/strategy/apply.js';
 import { learn } from '../../../workflows/core/strategy/learn.js';
 import type { Batch, News } from '../../../workflows/core/strategy/messages.js';
 import { newMemory } from '../../../workflows/core/strategy/state.js';
-import { save } from '../../../workflows/core/strategy/storage.js';
-import { outcome, statsOf } from './world.js';
+import { load, save } from '../../../workflows/core/strategy/storage.js';
+import { outcome, statsOf, World } from './world.js';
 
 describe('statistics', () => {
   it('give the rate with its interval, times, cost, share and the latest errors', () => {
@@ -38,7 +38,7 @@ describe('statistics', () => {
 describe('the saved memory', () => {
   it("stays under Temporal's payload limit by forgetting idle tasks, and keeps what an operator has set", () => {
     const memory = newMemory();
-    for (let at = 1; at <= 600; at++) {
+    for (let at = 1; at <= 1000; at++) {
       const agents = Array.from({ length: 20 }, (_, n) => `agent_${n}`.padEnd(64, 'x'));
       apply(memory, { declared: { task: `task_${at}`, agents }, at });
     }
@@ -46,8 +46,23 @@ describe('the saved memory', () => {
     const saved = save(memory);
     const names = saved.tasks.map(({ name }) => name);
     expect(sizeInBytes(saved)).toBeLessThan(2 * 1024 * 1024);
-    expect(names).toEqual(expect.arrayContaining(['task_1', 'task_600']));
+    expect(names).toEqual(expect.arrayContaining(['task_1', 'task_1000']));
     expect(names).not.toContain('task_2');
+  });
+
+  it('holds 200 tasks with full records of ten agents each, no two of them alike', () => {
+    const world = new World();
+    const names = Array.from({ length: 10 }, (_, n) => `language_model_${n}`);
+    const behaviour = { rate: 0.3, durationMs: 23_456.7, cost: 0.0123457 };
+    world.work(2000, Object.fromEntries(names.map((name) => [name, behaviour])));
+    const one = JSON.stringify(save(world.memory));
+    const memory = newMemory();
+    for (let i = 0; i < 200; i++) {
+      const { agents, tasks } = load(JSON.parse(one.replace(/language_model|write/g, `$&_${i}`)));
+      for (const [name, agent] of agents) memory.agents.set(name, agent);
+      for (const [name, task] of tasks) memory.tasks.set(name, task);
+    }
+    expect(save(memory).tasks).toHaveLength(200);
   });
 
   it('does not grow with agents that come and go', () => {
