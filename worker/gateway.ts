@@ -9,7 +9,7 @@ import type { ConnectOptions } from '../client/types.js';
 import { CountersignError } from '../workflows/core/error.js';
 import { type GatewayTerms, gatewayJob } from './gateway-job.js';
 import { openUpstream } from './gateway-upstream.js';
-import { type RunningWorker, startWorker } from './start-worker.js';
+import { keepWorker } from './gateway-worker.js';
 
 export interface GatewayOptions
   extends Omit<GatewayTerms, 'name'>,
@@ -55,20 +55,7 @@ function assemble(upstream: Awaited<ReturnType<typeof openUpstream>>, options: G
     name: options.name ?? connection.mask(upstream.info.name),
   });
 
-  // A desktop client often starts before Temporal does. The gateway serves meanwhile, and each gated call tries again.
-  let worker: Promise<RunningWorker> | undefined;
-  function connect(): Promise<RunningWorker> {
-    if (worker) return worker;
-    worker = startWorker({ jobs: [job], address, namespace });
-    worker
-      .then(({ stopped }) => stopped)
-      .catch((error: Error) => {
-        worker = undefined;
-        warn(`Calls that need approval fail for now. ${error.message}`);
-      });
-    return worker;
-  }
-  void connect();
+  const worker = keepWorker({ jobs: [job], address, namespace }, warn);
 
   async function validate(call: ToolCall): Promise<void> {
     upstream.forgetTools();
@@ -78,13 +65,14 @@ function assemble(upstream: Awaited<ReturnType<typeof openUpstream>>, options: G
     if (fault) throw new CountersignError('invalid_input', fault);
   }
 
-  const calls = async (): Promise<GatedCalls> => new GatedCalls((await connect()).client, { job, requester, replayMs });
+  const calls = async (): Promise<GatedCalls> =>
+    new GatedCalls((await worker.running()).client, { job, requester, replayMs });
   const gate = createGate({ calls, validate, answers, waitMs });
   return {
     job: job.name,
     createServer: ({ era }) => createMirror(upstream, gate, options, era),
     async stop() {
-      await (await worker?.catch(() => undefined))?.stop();
+      await worker.stop();
       await connection.close();
     },
   };

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type CallToolResult, ProtocolError } from '@modelcontextprotocol/server';
 import { CountersignError } from '../../workflows/core/error.js';
 import type { RunRecord } from '../../workflows/core/record.js';
+import { explained } from '../faults.js';
 import type { Answers } from './answers.js';
 import type { GatedCalls, ToolCall } from './gated-calls.js';
 import { notice, pending, replyTo } from './replies.js';
@@ -60,9 +61,10 @@ export function createGate({ calls: connect, validate, answers, waitMs }: GateOp
       if (error instanceof ProtocolError) throw error;
       // Once the call is on record it may yet run, so trouble in following it must not read as a refusal.
       if (found) return soFar();
-      const { code, message } = error as NodeJS.ErrnoException;
+      const { code, message } = explained(error) as NodeJS.ErrnoException;
       if (code === 'invalid_input') return notice('invalid', message);
-      return notice('unavailable', `The call needs approval, which cannot be had at the moment. ${message}`);
+      const advice = 'It is safe to make the same call again later.';
+      return notice('unavailable', `The call needs approval, which cannot be had at the moment. ${advice} ${message}`);
     } finally {
       clearTimeout(timer);
     }

@@ -1,7 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { temporal } from '@temporalio/proto';
+import { connect } from 'countersign/client';
+import { startServer } from 'countersign/worker';
 import { expect, test, vi } from 'vitest';
+import { freePort } from '../../worker/ports.js';
 import { failureOf } from '../agents/support/contexts.js';
 import { API_KEY, httpTestServer, official, temporaryDirectory, testServer } from '../agents/support/servers.js';
 import { approvers, LEAD, markOf, openGateway, textOf } from './gateway.js';
@@ -114,6 +117,24 @@ test('a call waits for the whole of its deadline, and does not run after it', as
   expect(textOf(await hasty.call('peek'))).toBe('The call got no answer in time, and did not run.');
   expect(noted('call')).toEqual([]);
 });
+
+test('a gateway that starts before Temporal connects by itself, and says so when Temporal goes away', async () => {
+  const port = await freePort(0, 'Temporal');
+  const [address, warn] = [`127.0.0.1:${port}`, vi.fn()];
+  const { call, job } = await openGateway({ upstream: testServer().address, address, warn });
+  await expect.poll(() => warn.mock.calls, { timeout: 60_000 }).toEqual([[expect.stringContaining(address)]]);
+
+  const server = await startServer({ directory: temporaryDirectory(), port, uiPort: false });
+  try {
+    const client = await connect({ address });
+    // Starting by name takes a worker, and no call has prompted the gateway to start one.
+    const start = () => client.start(job, { tool: 'peek', arguments: {} });
+    await vi.waitFor(start, { timeout: 60_000, interval: 500 }).finally(() => client.close());
+  } finally {
+    await server.stop();
+  }
+  expect(textOf(await call('peek'))).toMatch(/cannot be had at the moment.*Temporal stopped answering/);
+}, 180_000);
 
 test('gateways to servers that differ only in their credentials share nothing', async () => {
   const { address, noted } = testServer();
