@@ -53,9 +53,9 @@ export function clientOn(
   const client: Countersign = {
     start: explaining(start) as Countersign['start'],
     get: explaining((runId) => readRecord(link, checkRunId(runId))),
-    async *watch(runId, { signal } = {}) {
+    async *watch(runId, options) {
       try {
-        yield* watchRun(link, checkRunId(runId), signal);
+        yield* watchRun(link, checkRunId(runId), options);
       } catch (error) {
         throw explained(error);
       }

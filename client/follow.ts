@@ -6,18 +6,22 @@ import type { RunRecord } from '../workflows/core/record.js';
 import { noWorker, SilentWorker } from './faults.js';
 import type { Link } from './link.js';
 import { readClosed, readRecord } from './read.js';
+import type { WatchOptions } from './types.js';
 
 const POLL_MS = { first: 50, longest: 1000 };
 const WORKER_CHECK_MS = 5000;
 /** A deploy may leave a job without workers for a while. */
 const WORKER_PATIENCE_MS = 60_000;
 
-export async function* watchRun(link: Link, runId: string, signal?: AbortSignal): AsyncGenerator<RunRecord> {
+export async function* watchRun(link: Link, runId: string, options: WatchOptions = {}): AsyncGenerator<RunRecord> {
+  const { signal, onSilence } = options;
   let shown = '';
   for (let waitMs = POLL_MS.first; !signal?.aborted; waitMs = Math.min(waitMs * 1.5, POLL_MS.longest)) {
     const askedAt = Date.now();
     const record = await readRecord(link, runId).catch((error: unknown) => {
       if (!(error instanceof SilentWorker)) throw error;
+      if (onSilence) shown = '';
+      onSilence?.();
     });
     if (!record) continue;
     // Watching a busy worker must not make it busier.

@@ -91,6 +91,12 @@ export interface AnswerOptions extends Omit<Answer, 'sentAt' | 'id'> {
   runId?: string;
 }
 
+export interface WatchOptions {
+  signal?: AbortSignal;
+  /** Called while no worker replies although one was seen lately. The next record then comes even if it is unchanged. */
+  onSilence?(): void;
+}
+
 export interface Cancellation {
   status: 'cancelled' | 'too_late' | 'already_over' | 'queued';
   message: string;
@@ -121,7 +127,7 @@ export interface Countersign {
   /** The record so far. An open run needs a worker; a finished one does not. */
   get(runId: string): Promise<RunRecord>;
   /** The record each time it changes, ending with the final one. */
-  watch(runId: string, options?: { signal?: AbortSignal }): AsyncIterable<RunRecord>;
+  watch(runId: string, options?: WatchOptions): AsyncIterable<RunRecord>;
   /** What waits for people, newest first. It needs no worker, and can be a few seconds behind. */
   pending(filter?: PendingFilter): Promise<Page<PendingRequest>>;
   /** Runs, newest first. It needs no worker, and can be a few seconds behind. */

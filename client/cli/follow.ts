@@ -14,7 +14,7 @@ import { commandLine, duration } from './wording.js';
 
 /** Long enough for a deploy, and short enough that a script does not hang. */
 const PATIENCE_MS = 60_000;
-const WORKER_LOST = 'No worker serves this run now. It is safe, and goes on when one starts. Waiting up to a minute.';
+const WORKER_LOST = 'No worker replies. The run is safe, and goes on when one does. Waiting about a minute.';
 
 export function exitCodeOf({ status }: RunRecord): number {
   return status === 'completed' ? EXIT.ok : status === 'action_unknown' ? EXIT.unsettled : EXIT.no;
@@ -41,10 +41,15 @@ export async function follow(client: Countersign, runId: string, options: Common
 
   const progress = createProgress({ answerOn: options });
   let lostAt: number | undefined;
+  const onSilence = (): number => {
+    if (!lostAt) report('Waiting for a worker', () => tell(WORKER_LOST));
+    lostAt ??= Date.now();
+    return lostAt;
+  };
   try {
     for (;;) {
       try {
-        for await (const record of client.watch(runId)) {
+        for await (const record of client.watch(runId, { onSilence })) {
           report(DOING[record.status] ?? 'Waiting for an answer', () => {
             if (lostAt) tell('A worker is back.');
             say(...progress(record));
@@ -56,9 +61,7 @@ export async function follow(client: Countersign, runId: string, options: Common
         return;
       } catch (error) {
         if (!isFault(error, 'no_worker')) throw error;
-        if (!lostAt) report('Waiting for a worker', () => tell(WORKER_LOST));
-        lostAt ??= Date.now();
-        if (Date.now() - lostAt > PATIENCE_MS) {
+        if (Date.now() - onSilence() > PATIENCE_MS) {
           throw new CountersignError('no_worker', `No worker came back for ${runId}. Start one, and the run goes on.`);
         }
         await sleep(1000);

@@ -27,7 +27,7 @@ test('while the worker is away, the wait says so, an answer is queued and an exp
   const [answer, audit] = await Promise.all([
     countersign(['approve', id], { env }),
     countersign(['audit', '--job', name], { env }),
-    run.printed(/No worker serves this run now/),
+    run.printed(/No worker replies/),
   ]);
   expect(answer).toMatchObject({ code: 4, stdout: expect.stringMatching(/^Queued/) });
   expect(answer.stdout).not.toMatch(/approved/i);
