@@ -64,7 +64,7 @@ async function untilAsked(definition, values: object = { amount: 120 }) {
       .flatMap(({ tasks }) => tasks)
       .filter(({ task }) => task === name)
       .flatMap(({ attempts }) => attempts);
-  return { record, answer, result, until, stop, attemptsOf };
+  return { record, answer, result, until, stop, attemptsOf, client: worker.client };
 }
 
 test("the manual's job reads a file, drafts, reviews and writes only after approval", async () => {
@@ -93,6 +93,16 @@ test("the manual's job reads a file, drafts, reviews and writes only after appro
 });
 
 describe('a model that drafts', () => {
+  test('has its tokens and cost counted in the strategy memory, those of a faulted draft too', async () => {
+    const { agent } = await agentOf({ answer: { ...FAIR, amount: 150 } }, { answer: FAIR });
+    const { refund } = refundJob({ agents: { agent } });
+    const { client } = await untilAsked(refund);
+    const drafting = async () => (await client.stats(refund.name))[0]?.tasks.find(({ task }) => task === 'write_draft');
+    await expect
+      .poll(drafting, { timeout: 30_000, interval: 300 })
+      .toMatchObject({ agents: [{ attempts: 2, successes: 1, tokens: 2400, cost: 2 }] });
+  });
+
   test('is asked again no sooner than Retry-After says', async () => {
     const { agent, requests } = await agentOf({ status: 429, headers: { 'retry-after': '3' } }, { answer: FAIR });
     const { attemptsOf } = await untilAsked(refundJob({ agents: { agent } }).refund);
