@@ -12,7 +12,6 @@ import { remoteMemory } from './remote-memory.js';
 
 const BUSY_INTERVAL_MS = 1000;
 const IDLE_INTERVAL_MS = 2000;
-/** Long enough for Temporal to take the memory from a worker that died. */
 const READY_MS = 4000;
 const FAILURES_BEFORE_WARNING = 5;
 

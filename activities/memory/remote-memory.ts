@@ -1,5 +1,7 @@
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import type { Payload } from '@temporalio/common';
 import { memoryIdOf, WORKFLOWS } from '../../workflows/core/names.js';
+import { count, newsOf, openJournal } from '../../workflows/core/strategy/journal.js';
 import {
   type Batch,
   MEMORY_QUERIES,
@@ -24,6 +26,7 @@ export interface RemoteMemory {
 export function remoteMemory(client: Client, taskQueue: string, closing: AbortSignal): RemoteMemory {
   const workflowId = memoryIdOf(taskQueue);
   const handle = client.workflow.getHandle(workflowId);
+  const context = { type: 'workflow', namespace: client.options.namespace, workflowId } as const;
   const start = { workflowId, taskQueue, signal: MEMORY_SIGNALS.report, staticSummary: 'Strategy memory' };
   const timed = <Reply>(call: () => Promise<Reply>): Promise<Reply> => client.withDeadline(Date.now() + CALL_MS, call);
   async function read<Reply>(call: () => Promise<Reply>): Promise<Reply | undefined> {
@@ -34,9 +37,30 @@ export function remoteMemory(client: Client, taskQueue: string, closing: AbortSi
       throw error;
     }
   }
+  const query = (question: NewsQuestion): Promise<News> => handle.query(MEMORY_QUERIES.news, question);
+
+  async function firstOf<Value>(encoded?: Payload[] | null): Promise<Value | undefined> {
+    const { payloadCodecs, payloadConverter } = client.options.loadedDataConverter;
+    let payloads = encoded?.slice(0, 1) ?? [];
+    for (const codec of payloadCodecs.toReversed()) payloads = await codec.decode(payloads, context);
+    return payloads[0] && payloadConverter.fromPayload<Value>(payloads[0], context);
+  }
+
+  /** Just after a restart, a query can wait for many seconds on the worker that is gone. The history needs none. */
+  async function fromHistory(question: NewsQuestion): Promise<News> {
+    const [first, ...later] = (await handle.fetchHistory()).events ?? [];
+    const started = first?.workflowExecutionStartedEventAttributes;
+    const journal = openJournal(started?.originalExecutionRunId ?? '', await firstOf(started?.input?.payloads));
+    for (const { workflowExecutionSignaledEventAttributes: signal } of later) {
+      if (signal?.signalName === MEMORY_SIGNALS.report) count(journal, await firstOf(signal.input?.payloads));
+    }
+    return newsOf(journal, question);
+  }
+
   return {
     send: (batch) => timed(() => client.workflow.signalWithStart(WORKFLOWS.memory, { ...start, signalArgs: [batch] })),
-    news: (question) => read(() => handle.query<News, [NewsQuestion]>(MEMORY_QUERIES.news, question)),
+    news: (question) =>
+      read(() => (question.cursor ? query(question) : fromHistory(question).catch(() => query(question)))),
     async version() {
       const run = await read(() => handle.describe());
       return run ? `${run.runId}:${run.historyLength}` : 'none';

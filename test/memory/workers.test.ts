@@ -1,9 +1,14 @@
 import { Client, type WorkflowClientInterceptor } from '@temporalio/client';
+import type { Payload } from '@temporalio/common';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { cachedStrategy } from '../../activities/memory/cached-strategy.js';
 import { job, task } from '../../index.js';
 import { memoryIdOf, taskQueueOf, WORKFLOWS } from '../../workflows/core/names.js';
+import { apply } from '../../workflows/core/strategy/apply.js';
+import { MEMORY_SIGNALS } from '../../workflows/core/strategy/messages.js';
+import { newMemory } from '../../workflows/core/strategy/state.js';
+import { save } from '../../workflows/core/strategy/storage.js';
 import { uniqueName } from '../support/server.js';
 import { APPROVER, connected, draftingJob, good, PATIENTLY, serving } from './support.js';
 
@@ -30,6 +35,25 @@ describe("workers' copies of the memory", () => {
     expect(busy.choose(question)?.agent).toBe('second');
     await expect.poll(() => idle.choose(question)?.agent, PATIENTLY).toBe('second');
     await expect.poll(() => calls.slice(-3), PATIENTLY).toEqual(['describe', 'describe', 'describe']);
+  });
+
+  it('begin from the history, with no worker to answer a query, and through a codec', async () => {
+    const flip = async (payloads: Payload[]) =>
+      payloads.map((one) => ({ ...one, data: one.data?.map((byte) => ~byte) }));
+    const dataConverter = { payloadCodecs: [{ encode: flip, decode: flip }] };
+    const temporal = new Client({ connection: (await connected()).temporal.connection, dataConverter });
+    const taskQueue = uniqueName('unserved');
+    const carried = newMemory();
+    apply(carried, { declared: question, at: 1 });
+    const options = { workflowId: memoryIdOf(taskQueue), taskQueue, args: [{ memory: save(carried) }] };
+    const memory = await temporal.workflow.start(WORKFLOWS.memory, options);
+    onTestFinished(() => memory.terminate().then());
+    const entries = [{ steering: { agent: 'second', change: 'pin' }, at: 2 }];
+    await memory.signal(MEMORY_SIGNALS.report, { sender: 'operator', number: 1, entries });
+
+    const strategy = cachedStrategy(temporal, taskQueue);
+    onTestFinished(() => strategy.close());
+    await expect.poll(() => strategy.choose(question)?.why, PATIENTLY).toBe('An operator pinned it.');
   });
 
   it('serve tasks, and go on learning, where the memory never answers', async () => {
