@@ -7,6 +7,7 @@ import type { Job } from './define/job.js';
 import { hashOf } from './define/job-input.js';
 import { parseData } from './define/parse.js';
 import { failure } from './failure.js';
+import { factsStand } from './last-look.js';
 import { changed } from './registry.js';
 import { checkDraft } from './review.js';
 import { messageOf } from './secrets.js';
@@ -26,7 +27,8 @@ export async function recheck(job: Job, call: Call<'countersignRecheck'>): Promi
   }
   // From the key and not the run's id, so that a restart with the same arguments keeps it.
   const idempotencyKey = hashOf([job.name, call.key, draft]);
-  return { ...(await checkDraft(job, call)), action: { idempotencyKey, idempotent, timeoutMs } };
+  const hashes = call.sources.map((name): [string, string] => [name, hashOf(call.facts[name])]);
+  return { ...(await checkDraft(job, call)), action: { idempotencyKey, idempotent, timeoutMs, hashes } };
 }
 
 /** The action has happened, so a result that cannot be stored must not turn it into a failure. */
@@ -41,12 +43,21 @@ function storable(result: unknown): Json | undefined {
 }
 
 export async function act(
-  { action }: Job,
-  { draft, idempotencyKey, timeoutMs }: Call<'countersignAct'>,
+  job: Job,
+  { draft, idempotencyKey, timeoutMs, lastLook }: Call<'countersignAct'>,
 ): Promise<Reply<'countersignAct'>> {
+  const { action } = job;
   const first = Context.current().info.attempt === 1;
   if (!action || !(first || action.idempotent))
     return changed('The job no longer has an action that is safe to repeat.');
+  // An outage or a backlog can hold the action up. A retry does not look: the first attempt may have changed the facts.
+  if (first && Date.now() > lastLook.afterMs && !(await factsStand(job, lastLook))) {
+    throw failure({
+      message: 'It started late, and its facts no longer stood.',
+      type: FAILURES.stale,
+      nonRetryable: true,
+    });
+  }
   try {
     const result = await supervise({ timeoutMs, cancellable: false }, (control) =>
       action.run({ draft, idempotencyKey, ...control }),

@@ -5,15 +5,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { QueryNotRegisteredError } from '@temporalio/client';
 import { readAnswer } from '../workflows/core/answer.js';
 import { CountersignError } from '../workflows/core/error.js';
-import { MEMO, QUERIES, SIGNALS } from '../workflows/core/names.js';
+import { jobOfRun, QUERIES, SIGNALS } from '../workflows/core/names.js';
 import type { Answer, RunRecord, Verdict } from '../workflows/core/record.js';
 import { lateVerdict, malformed, refused } from '../workflows/core/rules.js';
-import type { StartMemo } from '../workflows/core/start.js';
 import { isUnanswered, unlessNotFound } from './faults.js';
-import { CLOSED, type Link } from './link.js';
+import { CLOSED, type Link, type RunRef } from './link.js';
 import { runOf } from './lists.js';
 import { readClosed } from './read.js';
-import { startJobWorkflow } from './start.js';
+import { reopen } from './reopen.js';
 import type { AnswerOptions } from './types.js';
 
 /** A run has no verdict on an edit until it has reviewed it. */
@@ -33,12 +32,12 @@ function verdictIn(record: RunRecord, { id, requestId }: Sent): Verdict {
   return recorded ?? lateVerdict(record, requestId);
 }
 
-async function readVerdict(link: Link, runId: string, answer: Sent): Promise<Verdict> {
+async function readVerdict(link: Link, run: RunRef, answer: Sent): Promise<Verdict> {
   try {
     for (const waitMs of VERDICT_WAITS_MS) {
       if (waitMs > 0) await sleep(waitMs);
-      const verdict = await link.queryOpen<Verdict | null>(runId, QUERIES.verdict, answer.id);
-      if (verdict === CLOSED) return verdictIn(await readClosed(link, runId), answer);
+      const verdict = await link.queryOpen<Verdict | null>(run, QUERIES.verdict, answer.id);
+      if (verdict === CLOSED) return verdictIn(await readClosed(link, run), answer);
       if (verdict) return verdict;
     }
   } catch (error) {
@@ -50,17 +49,10 @@ async function readVerdict(link: Link, runId: string, answer: Sent): Promise<Ver
   return QUEUED;
 }
 
-/** Gives a run that was terminated in mid-action a workflow again, which only asks about the outcome. */
-async function reopen(link: Link, record: RunRecord, requestId: string): Promise<void> {
-  const { runId, job, key = '', input = null, requester } = record;
-  const { memo } = await link.temporal.workflow.getHandle(runId).describe();
-  const requests = record.requests.filter(({ id }) => id !== requestId);
-  await startJobWorkflow(
-    link,
-    { job, key, input, requester, settle: { record: { ...record, requests }, requestId } },
-    { ...(memo?.[MEMO.start] as StartMemo), settles: true },
-    { workflowId: runId, workflowIdReusePolicy: 'ALLOW_DUPLICATE_FAILED_ONLY' },
-  );
+/** The verdict, or nothing if the workflow has closed. */
+async function deliver(link: Link, run: RunRef, answer: Sent): Promise<Verdict | undefined> {
+  const signalled = link.temporal.workflow.getHandle(run.runId, run.executionId).signal(SIGNALS.answer, answer);
+  return signalled.then(() => readVerdict(link, run, answer), unlessNotFound);
 }
 
 export async function sendAnswer(link: Link, { runId: given, ...options }: AnswerOptions): Promise<Verdict> {
@@ -70,16 +62,18 @@ export async function sendAnswer(link: Link, { runId: given, ...options }: Answe
   const sentAt = new Date().toISOString();
   const answer: Sent = { ...options, channel: options.channel ?? 'client', requestId, sentAt, id: randomUUID() };
   const runId = given ?? (await runOf(link, requestId));
-  const signal = async (): Promise<true> => {
-    await link.temporal.workflow.getHandle(runId).signal(SIGNALS.answer, answer);
-    return true;
-  };
-
-  if (await signal().catch(unlessNotFound)) return readVerdict(link, runId, answer);
-  const record = await readClosed(link, runId);
-  if (!record.requests.some(({ id, status }) => id === requestId && status === 'open'))
-    return verdictIn(record, answer);
-  await reopen(link, record, requestId);
-  await signal().catch(unlessNotFound);
-  return readVerdict(link, runId, answer);
+  let verdict = link.localJobs.has(jobOfRun(runId)) ? await deliver(link, { runId }, answer) : undefined;
+  while (!verdict) {
+    // This decodes the memo, so a client with the wrong codec fails here. Its signal would have blocked the run.
+    const described = await link.temporal.workflow.getHandle(runId).describe();
+    const run = { runId, executionId: described.runId };
+    if (described.status.name === 'RUNNING') verdict = await deliver(link, run, answer);
+    else {
+      const record = await readClosed(link, run);
+      if (record.requests.some(({ id, status }) => id === requestId && status === 'open'))
+        await reopen(link, described);
+      else verdict = verdictIn(record, answer);
+    }
+  }
+  return verdict;
 }

@@ -10,8 +10,9 @@ import type { Cancellation } from './types.js';
 
 const WAITS_MS = [0, 50, 200, 750, 2000, 4000];
 
-function endingOf({ status, endedAt, action }: RunRecord): Cancellation | undefined {
-  if (status === 'cancelled') return { status, message: 'Cancelled. The action did not run.' };
+function endingOf({ status, endedAt, action, key }: RunRecord): Cancellation | undefined {
+  // What a workflow of a team's own has done by then is not known here.
+  if (status === 'cancelled') return { status, message: key ? 'Cancelled. The action did not run.' : 'Cancelled.' };
   if (action) return { status: 'too_late', message: `Too late: the action has started. The run is ${status}.` };
   return endedAt ? { status: 'already_over', message: `The run is over already: ${status}.` } : undefined;
 }

@@ -45,11 +45,11 @@ async function failWithoutWorker(link: Link, taskQueue: string, signal: AbortSig
 }
 
 async function closedWhileServed(link: Link, runId: string, job: string): Promise<RunRecord> {
-  if (link.localJobs.has(job)) return readClosed(link, runId);
+  if (link.localJobs.has(job)) return readClosed(link, { runId });
   const over = new AbortController();
   try {
     return await Promise.race([
-      link.temporal.withAbortSignal(over.signal, () => readClosed(link, runId)),
+      link.temporal.withAbortSignal(over.signal, () => readClosed(link, { runId })),
       failWithoutWorker(link, taskQueueOf(job), over.signal),
     ]);
   } finally {

@@ -1,8 +1,8 @@
 /** Runs that Temporal closed without a result: terminated, timed out or failed. All of this needs no worker. */
 
-import type { WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
-import type { Payload } from '@temporalio/common';
-import type { Call } from '../workflows/core/calls.js';
+import type { WorkflowExecutionDescription, WorkflowExecutionInfo, WorkflowHandle } from '@temporalio/client';
+import type { Payload, SerializationContext } from '@temporalio/common';
+import { type Call, FAILURES } from '../workflows/core/calls.js';
 import { type Interruption, interruptedRecord } from '../workflows/core/interruption.js';
 import { newRecord } from '../workflows/core/ledger.js';
 import { MEMO } from '../workflows/core/names.js';
@@ -16,6 +16,14 @@ export const MID_ACTION_STATES = ['acting', 'outcome'];
 
 export const openRequestsOf = ({ memo }: Pick<WorkflowExecutionInfo, 'memo'>): RequestSummary[] =>
   (memo?.[MEMO.open] as RequestSummary[] | undefined) ?? [];
+
+type HistoryEvent = NonNullable<Awaited<ReturnType<WorkflowHandle['fetchHistory']>>['events']>[number];
+
+const isAct = (event: HistoryEvent): boolean =>
+  event.activityTaskScheduledEventAttributes?.activityType?.name === 'countersignAct';
+
+const wasNotCalled = (event: HistoryEvent): boolean =>
+  event.activityTaskFailedEventAttributes?.failure?.applicationFailureInfo?.type === FAILURES.stale;
 
 /**
  * The record, from the history's own events.
@@ -32,15 +40,15 @@ export async function readInterrupted(
   const events = (await workflow.getHandle(runId, executionId).fetchHistory()).events ?? [];
   // Imported here, since at the top it would slow the start of every command by a sixth.
   const { decodeFromPayloadsAtIndex } = await import('@temporalio/common/internal/internal-non-workflow');
-  const decode = <Value>(payloads?: Payload[] | null): Promise<Value> =>
-    decodeFromPayloadsAtIndex(options.loadedDataConverter, 0, payloads);
+  const place = { namespace: options.namespace, workflowId: runId };
+  const decode = <Value>(payloads: Payload[] | null | undefined, context: SerializationContext): Promise<Value> =>
+    decodeFromPayloadsAtIndex(options.loadedDataConverter, 0, payloads, context);
 
-  const { settle, ...start } = await decode<JobStart>(
-    events[0]?.workflowExecutionStartedEventAttributes?.input?.payloads,
-  );
-  const act = events
-    .map((event) => event.activityTaskScheduledEventAttributes)
-    .find((activity) => activity?.activityType?.name === 'countersignAct');
+  const started = events[0]?.workflowExecutionStartedEventAttributes;
+  const { settle, ...start } = await decode<JobStart>(started?.input?.payloads, { ...place, type: 'workflow' });
+  const latest = events.findLast((event) => isAct(event) || wasNotCalled(event));
+  const act = latest?.activityTaskScheduledEventAttributes;
+  const activity = { ...place, type: 'activity', activityId: act?.activityId ?? undefined, isLocal: false } as const;
   const last = events.at(-1);
   const asked = openRequestsOf(run).find(({ kind }) => kind === 'outcome');
   const interruption: Interruption = {
@@ -51,7 +59,7 @@ export async function readInterrupted(
       run.status.name.toLowerCase().replace('_', ' '),
     atMs: closeTime.getTime(),
     requestId: asked?.id ?? requestIdFrom(executionId),
-    acted: act ? await decode<Call<'countersignAct'>>(act.input?.payloads) : undefined,
+    acted: act ? await decode<Call<'countersignAct'>>(act.input?.payloads, activity) : undefined,
     settling: settle !== undefined,
     whole: replayed !== undefined,
   };

@@ -15,6 +15,12 @@ const LOCAL_QUERY_WAITS_MS = [10_000, 50_000];
 
 export const CLOSED = Symbol('closed');
 
+/** A run, and with `executionId` one workflow of the several that can have had its id. */
+export interface RunRef {
+  runId: string;
+  executionId?: string;
+}
+
 export class Link {
   readonly temporal: Client;
   /** The jobs of the worker that shares this connection. */
@@ -59,9 +65,15 @@ export class Link {
   }
 
   /** The server turns away a query to a closed run, so that needs no worker. */
-  async queryOpen<Reply>(runId: string, name: string, ...args: unknown[]): Promise<Reply | typeof CLOSED> {
+  async queryOpen<Reply>(
+    { runId, executionId }: RunRef,
+    name: string,
+    ...args: unknown[]
+  ): Promise<Reply | typeof CLOSED> {
     try {
-      return await this.patiently(runId, () => this.#openOnly.getHandle(runId).query<Reply, unknown[]>(name, ...args));
+      return await this.patiently(runId, () =>
+        this.#openOnly.getHandle(runId, executionId).query<Reply, unknown[]>(name, ...args),
+      );
     } catch (error) {
       if (error instanceof QueryRejectedError) return CLOSED;
       throw error;

@@ -1,6 +1,11 @@
 /** Reads a run's record, whatever state the run is in. */
 
-import { QueryNotRegisteredError, type WorkflowExecutionDescription, WorkflowFailedError } from '@temporalio/client';
+import {
+  QueryNotRegisteredError,
+  WorkflowContinuedAsNewError,
+  type WorkflowExecutionDescription,
+  WorkflowFailedError,
+} from '@temporalio/client';
 import { CountersignError } from '../workflows/core/error.js';
 import { isObject } from '../workflows/core/json.js';
 import { QUERIES, reviewIdOf, WORKFLOWS } from '../workflows/core/names.js';
@@ -8,10 +13,11 @@ import type { Round, RunRecord, RunStatus } from '../workflows/core/record.js';
 import { closeRequest } from '../workflows/core/request.js';
 import { unlessNotFound } from './faults.js';
 import { readInterrupted } from './interrupted.js';
-import { CLOSED, type Link } from './link.js';
+import { CLOSED, type Link, type RunRef } from './link.js';
 
 const OWN_ENDINGS: Record<string, RunStatus> = {
   COMPLETED: 'completed',
+  CONTINUED_AS_NEW: 'completed',
   CANCELLED: 'cancelled',
   TERMINATED: 'terminated',
 };
@@ -24,7 +30,7 @@ function notOurs(runId: string): (error: unknown) => never {
   };
 }
 
-function replay(link: Link, { workflowId, runId }: WorkflowExecutionDescription): Promise<RunRecord> {
+export function replay(link: Link, { workflowId, runId }: WorkflowExecutionDescription): Promise<RunRecord> {
   return link.patiently(workflowId, () =>
     link.temporal.workflow.getHandle(workflowId, runId).query<RunRecord>(QUERIES.record),
   );
@@ -41,10 +47,10 @@ async function readOwn(link: Link, run: WorkflowExecutionDescription): Promise<R
 }
 
 /** Waits for the workflow to close, if it has not. */
-export async function readClosed(link: Link, runId: string): Promise<RunRecord> {
-  const handle = link.temporal.workflow.getHandle(runId);
+export async function readClosed(link: Link, { runId, executionId }: RunRef): Promise<RunRecord> {
+  const handle = link.temporal.workflow.getHandle(runId, executionId, { followRuns: false });
   const result: unknown = await handle.result().catch((error: unknown) => {
-    if (!(error instanceof WorkflowFailedError)) throw error;
+    if (!(error instanceof WorkflowFailedError || error instanceof WorkflowContinuedAsNewError)) throw error;
   });
   if (isObject(result) && result.format === 1 && result.runId === runId) return result as unknown as RunRecord;
   const run = await handle.describe();
@@ -57,7 +63,7 @@ export async function readClosed(link: Link, runId: string): Promise<RunRecord> 
 /** The rounds of a review that is under way are still with the child. */
 async function withReviewSoFar(link: Link, record: RunRecord): Promise<RunRecord> {
   const reviewId = reviewIdOf(record.runId, record.rounds.length + 1);
-  const rounds = await link.queryOpen<Round[]>(reviewId, QUERIES.rounds).catch((error: unknown) => {
+  const rounds = await link.queryOpen<Round[]>({ runId: reviewId }, QUERIES.rounds).catch((error: unknown) => {
     unlessNotFound(error);
     return [];
   });
@@ -65,7 +71,7 @@ async function withReviewSoFar(link: Link, record: RunRecord): Promise<RunRecord
 }
 
 export async function readRecord(link: Link, runId: string): Promise<RunRecord> {
-  const record = await link.queryOpen<RunRecord>(runId, QUERIES.record).catch(notOurs(runId));
-  if (record === CLOSED) return readClosed(link, runId);
+  const record = await link.queryOpen<RunRecord>({ runId }, QUERIES.record).catch(notOurs(runId));
+  if (record === CLOSED) return readClosed(link, { runId });
   return record.status === 'working' && record.key !== undefined ? withReviewSoFar(link, record) : record;
 }

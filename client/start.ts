@@ -19,26 +19,23 @@ import type { StartOptions } from './types.js';
 
 type Started = { runId: string; existing: boolean };
 
+interface Listing extends Pick<WorkflowOptions, 'workflowId' | 'workflowIdReusePolicy' | 'memo'> {
+  attributes: { key: (typeof ATTRIBUTES)[keyof typeof ATTRIBUTES]; value: string | string[] }[];
+}
+
 /** Says whether this call started the workflow. */
 export async function startJobWorkflow(
   link: Link,
   start: JobStart,
-  memo: StartMemo,
-  options: Pick<WorkflowOptions, 'workflowId' | 'workflowIdReusePolicy'>,
+  { attributes, ...options }: Listing,
 ): Promise<boolean> {
-  const { job, key, requester, settle } = start;
-  const attributes = [
-    { key: ATTRIBUTES.job, value: job },
-    ...(requester ? [{ key: ATTRIBUTES.people, value: peopleTokens([], [], requester) }] : []),
-    ...(settle ? [{ key: ATTRIBUTES.state, value: 'acting' }] : []),
-  ];
+  const { job, key } = start;
   try {
     await link.temporal.workflow.start(WORKFLOWS.job, {
       ...options,
       taskQueue: taskQueueOf(job),
       args: [start],
-      memo: { [MEMO.start]: memo },
-      typedSearchAttributes: attributes as SearchAttributePair[],
+      typedSearchAttributes: [{ key: ATTRIBUTES.job, value: job }, ...attributes] as SearchAttributePair[],
       staticSummary: shorten(`${job} \`${key.replaceAll('`', "'")}\``, 100),
       requestEagerStart: link.localJobs.has(job),
     });
@@ -66,12 +63,15 @@ function join({ workflowId: runId, memo }: WorkflowExecutionDescription, inputHa
   throw new CountersignError('key_conflict', message);
 }
 
-async function assertRestartable(link: Link, { workflowId, status }: WorkflowExecutionDescription): Promise<void> {
+async function assertRestartable(
+  link: Link,
+  { workflowId, runId, status }: WorkflowExecutionDescription,
+): Promise<void> {
   const refuse = (why: string): never => {
     throw new CountersignError('restart_refused', `The run ${workflowId} cannot be restarted: ${why}.`);
   };
   if (status.name === 'RUNNING') refuse('it is still open');
-  const { action } = await readClosed(link, workflowId);
+  const { action } = await readClosed(link, { runId: workflowId, executionId: runId });
   if (action?.outcome === 'done') refuse('its action was done');
   if (action && action.outcome !== 'not_done') refuse('its action may have happened, and a person must settle that');
 }
@@ -91,8 +91,16 @@ export async function startRun(link: Link, job: string, prepared: Prepared, opti
   const { key = prepared.key, requester, restart } = options;
   const begin = async (generation: number): Promise<Started | undefined> => {
     const runId = runIdOf(job, key, generation);
-    const once = { workflowId: runId, workflowIdReusePolicy: 'REJECT_DUPLICATE' } as const;
-    const started = await startJobWorkflow(link, { job, key, input, requester }, { inputHash, requester }, once);
+    const started = await startJobWorkflow(
+      link,
+      { job, key, input, requester },
+      {
+        workflowId: runId,
+        workflowIdReusePolicy: 'REJECT_DUPLICATE',
+        memo: { [MEMO.start]: { inputHash, requester } satisfies StartMemo },
+        attributes: requester ? [{ key: ATTRIBUTES.people, value: peopleTokens([], [], requester) }] : [],
+      },
+    );
     return started ? { runId, existing: false } : undefined;
   };
 

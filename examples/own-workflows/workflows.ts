@@ -1,4 +1,4 @@
-import { proxyActivities } from '@temporalio/workflow';
+import { proxyActivities, workflowInfo } from '@temporalio/workflow';
 import { confirm, planExecuteReview, runTask } from 'countersign/workflow';
 import type { refund } from '../refund/refund.js';
 import type { Activities } from './main.js';
@@ -21,6 +21,6 @@ export async function handleTicket(text: string): Promise<string> {
     approvers: ['group:support-leads'],
     notify: tellLead,
   });
-  if (status === 'approved') await pay(review.draft, requestId);
+  if (status === 'approved') await pay(review.draft, `${workflowInfo().workflowId}/${requestId}`);
   return status;
 }

@@ -111,6 +111,7 @@ test('a run terminated in mid-action reads as unknown, waits in the list, and ca
   await expect.poll(pending, { timeout: 30_000 }).toMatchObject([{ kind: 'outcome', approvers: ['lead'] }]);
   const [{ id: requestId }] = await pending();
 
+  await expect(run.answer({ id: requestId }, 'done')).rejects.toThrow('needs a worker');
   await startWorker();
   expect(await client.answer({ requestId, answer: 'done', by: 'outsider' })).toMatchObject({
     reason: 'not_an_approver',
@@ -121,4 +122,19 @@ test('a run terminated in mid-action reads as unknown, waits in the list, and ca
   await expect.poll(pending, { timeout: 30_000 }).toEqual([]);
   expect((await client.runs({ job: name })).items).toHaveLength(1);
   expect(paid(world)).toEqual([100]);
+});
+
+test("an outcome is for the approvers of cases, the requester too if named, and never the confirmation's backup", async () => {
+  const { start } = await served((world) => ({
+    confirm: { approvers: ['lead'], backup: { approvers: ['deputy'], fromAttempt: 1 } },
+    cases: { approvers: ['ops'] },
+    action: { idempotent: false, run: paysThenFails(world, 1) },
+  }));
+  const run = await start({}, { requester: 'ops' });
+  const confirmation = await run.asked();
+  await run.answer(confirmation, 'yes', 'deputy');
+  const outcome = await run.asked(confirmation);
+  expect(await run.answer(outcome, 'not_done', 'deputy')).toMatchObject({ reason: 'not_an_approver' });
+  expect(await run.answer(outcome, 'done', 'ops')).toMatchObject({ status: 'counted' });
+  expect((await (await start({ orderId: 'O-2', amount: 5000 })).asked()).approvers).toEqual(['ops']);
 });

@@ -49,12 +49,13 @@ test.each([false, true])('a codec covers drafts, answers and errors (quick: %s)'
   await expect
     .poll(async () => (await client.pending({ job: name })).items, { timeout: 30_000 })
     .toMatchObject([{ question: 'Refund 100?' }]);
+  const keyless = await connect({ address: temporalAddress() });
+  const blind = { runId: run.runId, requestId: request.id, answer: 'no', by: 'lead' };
+  await expect(keyless.answer(blind)).rejects.toThrow('COUNTERSIGN_CODEC');
   await run.answer(request, 'yes', 'private-lead');
   expect(JSON.stringify(await run.result())).toMatch(/private error.*private memo/);
   expect(paid(world)).toEqual([100]);
   expect(await storedText(client, run.runId)).not.toMatch(/private|Refund 100/);
-
-  const keyless = await connect({ address: temporalAddress() });
   await expect(keyless.get(run.runId)).rejects.toThrow('COUNTERSIGN_CODEC');
   await keyless.close();
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { paid } from '../support/refunds.js';
+import { gate, paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
 
 test('an answer sent while no worker runs is queued, and the action later runs once', async () => {
@@ -31,3 +31,32 @@ test('with the workers down, an answer sent before the deadline counts, and one 
   expect(await late.result()).toMatchObject({ status: 'timeout', answers: [{ verdict: { reason: 'expired' } }] });
   expect(paid(world)).toEqual([1]);
 });
+
+test.each([
+  [true, 'needs_human', []],
+  [false, 'completed', [100]],
+])(
+  'an action that an outage has held up reads its facts once more (shipped: %s)',
+  async (shipped, status, payments) => {
+    const { start, world, stopWorker, startWorker } = await served();
+    const run = await start();
+    const request = await run.asked();
+    const before = { ...world.order };
+    const stopping = gate();
+    // The worker stops while the sources are read again, and that read still sees the order unshipped.
+    world.order = {
+      paid: before.paid,
+      get shipped() {
+        stopping.open(stopWorker());
+        return false;
+      },
+    };
+    await Promise.all([run.answer(request, 'yes'), stopping.opened]);
+    world.order = { ...before, shipped };
+    const stoppedAt = Date.now();
+    await expect.poll(() => Date.now() - stoppedAt, { timeout: 30_000 }).toBeGreaterThan(6000);
+    await startWorker();
+    const record = await run.until(({ status }) => status === 'needs_human' || status === 'completed');
+    expect([record.status, paid(world), record.action === undefined]).toEqual([status, payments, shipped]);
+  },
+);

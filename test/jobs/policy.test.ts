@@ -69,3 +69,17 @@ test('changed facts that still pass are asked about again, a bounded number of t
   expect(kinds).toEqual(['confirmation', 'confirmation', 'confirmation', 'case']);
   expect(paid(world)).toEqual([]);
 });
+
+test('overrides cannot keep a run whose approvals lapse going for ever', async () => {
+  const { start, world } = await served({ cases: { overridable: ['too_much'] } });
+  const run = await start({ amount: 5000 });
+  let request = await run.asked();
+  for (let lapse = 0; lapse < 4; lapse++) {
+    await run.answer(request, 'override', 'lead', { note: 'Goodwill' });
+    const confirmation = await run.asked(request);
+    world.order = { ...world.order, paid: world.order.paid - 1 };
+    await run.answer(confirmation, 'yes');
+    request = await run.asked(confirmation);
+  }
+  expect(request.allowed).not.toContain('override');
+});

@@ -40,6 +40,12 @@ describe.each([false, true])('quick: %s', (quick) => {
     expect([tried[0], tried.at(-1), new Set(tried).size]).toEqual(['wordy', 'plain', tried.length]);
   });
 
+  test('an agent that asks for a day of rest gives way to another', async () => {
+    const limited = () => Promise.reject(new TaskError('Quota spent.', { retryAfterMs: 86_400_000 }));
+    const { record } = await firstRound({ quick, agents: { limited, plain } });
+    expect(attemptsOf(record).map(({ agent }) => agent)).toEqual(['limited', 'plain']);
+  });
+
   test('invalid input fails at once', async () => {
     const picky = () => Promise.reject(new TaskError('No such order.', { kind: 'invalid_input' }));
     const { record } = await firstRound({ quick, agents: { picky, plain } });

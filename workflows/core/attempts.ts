@@ -5,13 +5,17 @@ import type { Attempt, Problem, TaskRecord } from './record.js';
 import type { TaskSpec } from './spec.js';
 
 const LONGEST_BACKOFF_MS = 60_000;
+/** An agent that asks for a longer wait has had its turn, so that another agent or a person can step in. */
+const LONGEST_RETRY_AFTER_MS = 300_000;
 
 const mayPass = ({ result, permanent }: Attempt): boolean => result === 'unknown' || (result === 'error' && !permanent);
 
 /** An error that may pass spends one attempt; anything else ends the agent's turn. */
 export function attemptsLeft(attempts: Attempt[], agent: string, maxAttempts: number): number {
   const own = attempts.filter((attempt) => attempt.agent === agent);
-  return own.every(mayPass) ? Math.max(0, maxAttempts - own.length) : 0;
+  return own.every((attempt) => mayPass(attempt) && (attempt.retryAfterMs ?? 0) <= LONGEST_RETRY_AFTER_MS)
+    ? Math.max(0, maxAttempts - own.length)
+    : 0;
 }
 
 /** How long to wait before this agent's next attempt. */

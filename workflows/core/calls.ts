@@ -16,6 +16,8 @@ export const FAILURES = {
   changed: 'JobChanged',
   input: 'InvalidInput',
   refused: 'ActionRefused',
+  /** The action was not called, since its facts could not be confirmed. */
+  stale: 'FactsStale',
   unknown: 'ActionError',
 } as const;
 
@@ -75,6 +77,18 @@ export interface ActionPlan {
   idempotencyKey: string;
   idempotent: boolean;
   timeoutMs: number;
+  /** Each source's name and the hash of its output, in dependency order. */
+  hashes: [string, string][];
+}
+
+/** What an action that starts late needs in order to read the sources once more. */
+export interface LastLook extends Pick<ActionPlan, 'hashes'> {
+  /** Until then, the workflow's own reads are fresh enough. */
+  afterMs: number;
+  input: Json;
+  /** The outputs of the tasks that those sources need. */
+  given: Record<string, Json>;
+  timeoutMs: number;
 }
 
 export interface ActionCall {
@@ -109,11 +123,15 @@ export interface Calls {
   /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */
   countersignCheck(call: CheckCall & { successes: Outcome[]; reviewerNext: boolean }): Checked;
   countersignCheckEdit(call: CheckCall & { edit: Json }): { fields: FieldError[] } | (Checked & { fact: Fact });
-  countersignRecheck(call: CheckCall & { key: string; draftSchema: Json }): Checked & { action?: ActionPlan };
+  countersignRecheck(
+    call: CheckCall & { key: string; draftSchema: Json; sources: string[] },
+  ): Checked & { action?: ActionPlan };
   countersignReport(call: { outcomes: Outcome[] }): null;
   countersignNotify(call: { channel: string; notice: Notice }): { receipt?: Json };
   /** It names the people too, for the record of a run that is terminated. */
-  countersignAct(call: ActionCall & Pick<ActionRecord, 'approvedBy' | 'settlers'> & { timeoutMs: number }): {
+  countersignAct(
+    call: ActionCall & Pick<ActionRecord, 'approvedBy' | 'settlers'> & { timeoutMs: number; lastLook: LastLook },
+  ): {
     result?: Json;
   };
   countersignLookup(call: ActionCall): boolean;

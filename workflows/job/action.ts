@@ -1,6 +1,6 @@
 import { CancellationScope, sleep } from '@temporalio/workflow';
 import { callRemote, causeOf, isFailureOf, TIMEOUT_SLACK_MS } from '../calls.js';
-import { type ActionCall, type ActionPlan, FAILURES, LOOKUP_TIMEOUT_MS } from '../core/calls.js';
+import { type ActionCall, type ActionPlan, FAILURES, type LastLook, LOOKUP_TIMEOUT_MS } from '../core/calls.js';
 import type { Json } from '../core/json.js';
 import type { ActionRecord, TaskRecord } from '../core/record.js';
 import { iso, OUTCOME_DECISIONS, OUTCOME_QUESTION } from '../core/request.js';
@@ -69,7 +69,11 @@ export async function awaitOutcome(run: Run, action: ActionRecord, requestId?: s
       reason: action.error,
       allowed: OUTCOME_DECISIONS,
     },
-    terms: { ...spec.terms, approvers: action.settlers, quorum: 1, deadlineMs: undefined },
+    terms: {
+      ...{ ...spec.terms, approvers: action.settlers, quorum: 1, backup: undefined, deadlineMs: undefined },
+      // This request never expires, so barring a requester who is named to settle it could leave nobody.
+      requesterMayApprove: spec.terms.requesterMayApprove || action.settlers.includes(desk.record.requester ?? ''),
+    },
   });
   lookups.cancel();
   if (decision !== 'done' && decision !== 'not_done') return settleByLookup(run, action);
@@ -82,12 +86,13 @@ export async function awaitOutcome(run: Run, action: ActionRecord, requestId?: s
   );
 }
 
-/** Runs the action. From here on nothing can cancel the run. */
+/** Runs the action, which nothing can cancel. Returns no phase if it was not called because its facts were stale. */
 export async function act(
   run: Run,
   { idempotencyKey, idempotent, timeoutMs }: ActionPlan,
   recheck: TaskRecord[],
-): Promise<Phase> {
+  lastLook: LastLook,
+): Promise<Phase | undefined> {
   const scope = CancellationScope.current();
   if (scope.consideredCancelled) await scope.cancelRequested;
   const { desk, approvedBy, spec } = run;
@@ -108,10 +113,10 @@ export async function act(
     try {
       const { result } = await callRemote(
         'countersignAct',
-        { ...callOf(run, action), approvedBy, settlers, timeoutMs },
+        { ...callOf(run, action), approvedBy, settlers, timeoutMs, lastLook },
         {
           summary: `${desk.record.job}: act`,
-          startToCloseTimeout: timeoutMs + TIMEOUT_SLACK_MS,
+          startToCloseTimeout: lastLook.timeoutMs + timeoutMs + TIMEOUT_SLACK_MS,
           retry: { maximumAttempts: idempotent ? IDEMPOTENT_ATTEMPTS : 1 },
         },
       );
@@ -119,6 +124,11 @@ export async function act(
       return settle(run, action, 'done');
     } catch (error) {
       const cause = causeOf(error);
+      if (isFailureOf(cause, FAILURES.stale)) {
+        Object.assign(desk.record, { action: undefined, status: 'working' });
+        publish(desk);
+        return undefined;
+      }
       action.error = cause.name === 'TimeoutFailure' ? 'Its worker stopped reporting.' : cause.message;
       if (isFailureOf(cause, FAILURES.refused))
         return settle(run, action, 'not_done', `The action was refused: ${cause.message}`);

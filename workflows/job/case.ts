@@ -25,7 +25,10 @@ export function handleCase(run: Run): Promise<Phase> {
 
   return askAboutDraft(
     run,
-    { subject: { kind: 'case', question, allowed }, terms: { ...terms, approvers, quorum: 1, timeoutMs, deadlineMs } },
+    {
+      subject: { kind: 'case', question, allowed },
+      terms: { ...terms, approvers, quorum: 1, backup: undefined, timeoutMs, deadlineMs },
+    },
     ({ decidedBy, note }) => {
       run.overridden.push(...codes);
       run.reason = `${decidedBy?.join(', ')} overrode ${run.overridden.join(', ')}: ${note}`;
