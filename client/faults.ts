@@ -17,7 +17,9 @@ export function isUnanswered(error: unknown): boolean {
 }
 
 export function unreachable({ address, tls, apiKey }: Settings['connectionOptions'], cause: unknown): CountersignError {
-  const reason = grpcCauseOf(cause)?.details || (cause as Error).message.split('\n')[0];
+  const text = grpcCauseOf(cause)?.details || (cause as Error).message;
+  // The native connection prints a Rust value, whose last quoted part is the cause.
+  const reason = /^tonic::.*"([^"]+)"/.exec(text)?.[1] ?? text.split('\n')[0];
   const advice =
     tls || apiKey
       ? `Temporal at ${address} does not answer, or refuses access. Check TEMPORAL_API_KEY, the TEMPORAL_TLS variables and the address.`

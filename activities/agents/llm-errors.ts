@@ -29,6 +29,10 @@ export function explainModelError(error: unknown): unknown {
     return new TaskError("The model's answer is not JSON.", { kind: 'invalid_output' });
   }
   if (LoadAPIKeyError.isInstance(error)) return new TaskError(error.message, { kind: 'permanent' });
+  // The AI SDK reports a key that its own gateway refused under one of these names, without the HTTP error.
+  if (error instanceof Error && ['GatewayAuthenticationError', 'GatewayError'].includes(error.name)) {
+    return new TaskError('The AI Gateway refused the key.', { kind: 'permanent' });
+  }
   // A routing provider wraps the HTTP error in one of its own.
   const call = [error, (error as Error | undefined)?.cause].find(APICallError.isInstance);
   if (!call) return error;

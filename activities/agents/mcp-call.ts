@@ -1,4 +1,4 @@
-import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import type { CallToolResult, Client, Tool } from '@modelcontextprotocol/client';
 import type { CallContext } from '../define/agent.js';
 import { ActionRefused } from '../define/errors.js';
 import { type McpConnection, McpFault, NO_TIMEOUT_MS } from './mcp-connection.js';
@@ -9,17 +9,18 @@ interface ToolCall {
   arguments: Record<string, unknown>;
 }
 
-export function callTool(
-  connection: McpConnection,
+function request(
   call: ToolCall,
   context: CallContext,
   toolDefinition?: Tool,
-): Promise<CallToolResult> {
+): (client: Client) => Promise<CallToolResult> {
   const { signal } = context;
   const onprogress = (): void => context.heartbeat();
-  return connection.use((client) =>
-    client.callTool(call, { signal, onprogress, timeout: NO_TIMEOUT_MS, toolDefinition }),
-  );
+  return (client) => client.callTool(call, { signal, onprogress, timeout: NO_TIMEOUT_MS, toolDefinition });
+}
+
+export function callTool(connection: McpConnection, call: ToolCall, context: CallContext): Promise<CallToolResult> {
+  return connection.use(request(call, context));
 }
 
 /**
@@ -38,7 +39,8 @@ export async function callApproved(
   if (!tool) throw new ActionRefused(`The MCP server has no tool named ${call.name}.`);
   const fault = argumentFault(tool, call.arguments);
   if (fault) throw new ActionRefused(fault);
-  return callTool(connection, call, context, withoutOutputSchema(tool)).catch((error: unknown) => {
+  // The look-up has just renewed any forgotten session. Renewing it now would send the call a second time.
+  return connection.use(request(call, context, withoutOutputSchema(tool)), false).catch((error: unknown) => {
     throw error instanceof McpFault && !error.delivered ? new ActionRefused(error.message) : error;
   });
 }

@@ -7,8 +7,8 @@ import { ProcessTransport } from './mcp-process.js';
 /** The longest delay that a timer takes. It lifts the SDK's own 60 s, so that the caller's signal governs. */
 export const NO_TIMEOUT_MS = 2 ** 31 - 1;
 const SHOWN_LENGTH = 600;
-/** HTTP statuses with which a server turns a request away unread. */
-const TURNED_AWAY = [400, 401, 403, 404, 405, 413, 429];
+/** HTTP statuses with which a server turns a request away unread. 400 is not among them: some also reply so after the work. */
+const TURNED_AWAY = [401, 403, 404, 405, 413, 429];
 
 /** The server gave no answer. The message holds none of the server's settings. */
 export class McpFault extends Error {

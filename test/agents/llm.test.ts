@@ -1,7 +1,9 @@
+import { createGateway } from 'ai';
 import { source } from 'countersign';
 import { llm } from 'countersign/llm';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { serveOnLoopback } from '../support/loopback.js';
 import { agentContext, failureOf } from './support/contexts.js';
 import { modelServer, type Reply } from './support/model-server.js';
 
@@ -105,4 +107,13 @@ test.each([
 test('a model cannot be a source', async () => {
   const read = llm({ model: (await modelServer()).model });
   expect(() => source({ name: 'read_order', input: Refund, output: Refund, read })).toThrow(/cannot be a model/);
+});
+
+test("a key that the AI SDK's own gateway refuses is not retried", async () => {
+  const refusal = { error: { type: 'authentication_error', message: 'Bad key.' } };
+  const { url, stop } = await serveOnLoopback((_request, response) =>
+    response.writeHead(401).end(JSON.stringify(refusal)),
+  );
+  const agent = llm({ model: createGateway({ baseURL: url, apiKey: 'wrong' })('any/model') });
+  expect(await failureOf(agent({}, agentContext(z.object({}))).finally(stop))).toMatchObject({ kind: 'permanent' });
 });

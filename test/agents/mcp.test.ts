@@ -1,9 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { type McpAddress, mcp } from 'countersign/mcp';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { freePort } from '../../worker/ports.js';
+import { serveOnLoopback } from '../support/loopback.js';
 import { actionContext, agentContext, failureOf } from './support/contexts.js';
 import {
   API_KEY,
@@ -191,6 +193,29 @@ describe('an action', () => {
     await stop();
     expect(await refusal('pay', { amount: 10 })).toMatch(/The MCP server at http/);
     expect(noted('call')).toEqual([]);
+  });
+
+  test('is sent once, and not called refused, if the server replies 400 after the work', async () => {
+    let calls = 0;
+    const results = {
+      initialize: {
+        protocolVersion: '2025-11-25',
+        capabilities: { tools: {} },
+        serverInfo: { name: 'x', version: '1' },
+      },
+      'tools/list': { tools: [{ name: 'pay', inputSchema: { type: 'object' } }] },
+    };
+    const { url, stop } = await serveOnLoopback(async (request, response) => {
+      if (request.method !== 'POST') return response.writeHead(405).end();
+      const { id, method } = await json(request);
+      if (method === 'tools/call') calls++;
+      if (!results[method]) return response.writeHead(id === undefined ? 202 : 400).end();
+      response.writeHead(200, { 'content-type': 'application/json', 'mcp-session-id': 'one' });
+      response.end(JSON.stringify({ jsonrpc: '2.0', id, result: results[method] }));
+    });
+    onTestFinished(stop);
+    const error = await failureOf(open({ url }).action('pay')(actionContext({})));
+    expect([error.name, calls]).toEqual(['TaskError', 1]);
   });
 
   test.each(['fail', 'refuse', 'crash'])('is not refused once the tool %s has started', async (tool) => {
