@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
 import { memoryIdOf, WORKFLOWS } from '../../workflows/core/names.js';
@@ -30,11 +31,16 @@ export function remoteMemory(client: Client, taskQueue: string, closing: AbortSi
   const start = { workflowId, taskQueue, signal: MEMORY_SIGNALS.report, staticSummary: 'Strategy memory' };
   const timed = <Reply>(call: () => Promise<Reply>): Promise<Reply> => client.withDeadline(Date.now() + CALL_MS, call);
   async function read<Reply>(call: () => Promise<Reply>): Promise<Reply | undefined> {
+    // The SDK never removes its listener from a signal, so each call gets one that does not outlive it.
+    const own = new AbortController();
+    const listening = addAbortListener(closing, () => own.abort());
     try {
-      return await client.withAbortSignal(closing, () => timed(call));
+      return await client.withAbortSignal(own.signal, () => timed(call));
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) return undefined;
       throw error;
+    } finally {
+      listening[Symbol.dispose]();
     }
   }
   const query = (question: NewsQuestion): Promise<News> => handle.query(MEMORY_QUERIES.news, question);

@@ -7,7 +7,10 @@ import { newWorld, REQUEST, refundJob } from '../support/refunds.js';
 async function play(options, { input = REQUEST, answers, action = () => {} }) {
   const world = newWorld();
   const pay = (call) => action(world.ledger.push(call.draft));
-  return { world, record: await testRun(refundJob('refund', world, options), { input, answers, action: pay, notify: 'real' }) };
+  return {
+    world,
+    record: await testRun(refundJob('refund', world, options), { input, answers, action: pay, notify: 'real' }),
+  };
 }
 
 test('each silence brings a reminder, also to the backup, and in the end nothing is paid', async () => {
