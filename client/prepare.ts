@@ -39,6 +39,8 @@ async function askWorker(link: Link, job: string, inputs: unknown[]): Promise<Pr
       taskQueue,
       args: [{ job, inputs }],
       workflowExecutionTimeout: TIMEOUT_MS,
+      // A caller waits for this, so it goes ahead of the runs on the job's queue.
+      priority: { priorityKey: 1 },
       staticSummary: `${job}: check inputs before their runs start`,
     });
   } catch (error) {

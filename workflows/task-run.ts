@@ -20,7 +20,7 @@ export interface TaskOrder
 
 export type TaskRun = { record: TaskRecord } & ({ fact: Fact } | { problem: Problem });
 
-export function overBudget(step: string): Problem {
+function overBudget(step: string): Problem {
   return { code: 'budget_spent', message: `The run's budget was spent before "${step}" was done.`, unfixable: true };
 }
 

@@ -40,7 +40,7 @@ function timeline(record: RunRecord): string[] {
   });
 }
 
-export function showLines(record: RunRecord, link: string | undefined, options: CommonOptions): string[] {
+function showLines(record: RunRecord, link: string | undefined, options: CommonOptions): string[] {
   const { requester, facts, evidence, cost } = record;
   const sections = [
     [

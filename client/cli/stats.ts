@@ -27,7 +27,7 @@ function cellsOf(stats: AgentStats): string[] {
 }
 
 /** One table for a job, so that the columns of all its tasks line up. */
-export function statsLines({ job, tasks }: JobStats): string[] {
+function statsLines({ job, tasks }: JobStats): string[] {
   const rows = [HEADINGS, ...tasks.flatMap(({ agents }) => agents.map(cellsOf))];
   const widths = HEADINGS.map((_, column) => rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
   const aligned = (cells: string[]): string =>

@@ -50,7 +50,7 @@ function refuse(message: string): never {
   throw new CountersignError('invalid_option', message);
 }
 
-export const isLoopback = (host: string): boolean =>
+const isLoopback = (host: string): boolean =>
   ['localhost', '::1', '[::1]'].includes(host) || (isIPv4(host) && host.startsWith('127.'));
 
 const listOf = (text = ''): string[] => text.split(/[,\n]/).map(normaliseApprover).filter(Boolean);

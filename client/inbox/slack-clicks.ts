@@ -38,7 +38,7 @@ const Click = jsonText.pipe(
   }),
 );
 
-export function isSignedBySlack(secret: string, body: Buffer, headers: Record<string, string>, nowMs: number): boolean {
+function isSignedBySlack(secret: string, body: Buffer, headers: Record<string, string>, nowMs: number): boolean {
   const { 'x-slack-request-timestamp': timestamp, 'x-slack-signature': signature = '' } = headers;
   const digest = createHmac('sha256', secret).update(`v0:${timestamp}:`).update(body).digest('hex');
   const [expected, given] = [Buffer.from(`v0=${digest}`), Buffer.from(signature)];

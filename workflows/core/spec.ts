@@ -3,8 +3,6 @@
 import type { Json } from './json.js';
 import type { Terms } from './terms.js';
 
-export const DRAFT_KEY = 'draft';
-
 export interface TaskSpec {
   name: string;
   needs: string[];

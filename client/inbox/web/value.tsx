@@ -10,7 +10,7 @@ const MAX_DEPTH = 3;
 const LONG_TEXT = 120;
 const MAX_CHANGE_LENGTH = 300;
 
-export const fieldAt = (value: Json | undefined, path: string[]): Json | undefined =>
+const fieldAt = (value: Json | undefined, path: string[]): Json | undefined =>
   path.reduce<Json | undefined>(
     (part, key) => (isObject(part) && Object.hasOwn(part, key) ? part[key] : undefined),
     value,

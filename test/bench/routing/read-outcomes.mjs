@@ -52,7 +52,7 @@ function at(place, read) {
   }
 }
 
-export function attemptsOfCsv(text) {
+function attemptsOfCsv(text) {
   const delimiter = /[,;\t]/.exec(text)?.[0] ?? ',';
   const rows = parse(text, {
     delimiter,
@@ -91,7 +91,7 @@ function attemptsOfRun(run) {
   });
 }
 
-export function attemptsOfRuns(text) {
+function attemptsOfRuns(text) {
   return text
     .split(/\r\n?|\n/)
     .flatMap((line, i) => (line.trim() ? at(`line ${i + 1}`, () => attemptsOfRun(JSON.parse(line))) : []));
