@@ -45,7 +45,10 @@ export function explained(cause: unknown): unknown {
   const fault = (code: CountersignError['code'], message: string): Error =>
     new CountersignError(code, message, { cause });
   if (cause instanceof CountersignError) return cause;
-  if (cause instanceof WorkflowNotFoundError) return fault('not_found', `There is no run "${cause.workflowId}".`);
+  if (cause instanceof WorkflowNotFoundError) {
+    const hint = cause.workflowId.includes('/') ? '' : " A run's id is JOB/KEY.";
+    return fault('not_found', `There is no run "${cause.workflowId}".${hint}`);
+  }
   if (cause instanceof NamespaceNotFoundError) {
     return fault('not_set_up', `Temporal has no namespace "${cause.namespace}". Check TEMPORAL_NAMESPACE.`);
   }

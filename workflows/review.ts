@@ -17,6 +17,7 @@ export interface ReviewStart {
   firstRound?: number;
   facts?: Facts;
   feedback?: Feedback;
+  faulted?: Review['faulted'];
 }
 
 export interface ReviewEnd {
@@ -34,7 +35,7 @@ export async function countersignReview({ spec, input, firstRound = 1, ...earlie
     input,
     facts,
     feedback,
-    faulted: Object.create(null),
+    faulted: Object.assign(Object.create(null), earlier.faulted),
     budgetLeft: spec.budget,
     draftBytes: 0,
   };

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { z } from 'zod';
+import { changesBetween } from '../../workflows/core/changes.js';
 import { CountersignError } from '../../workflows/core/error.js';
 import { canonical, faultOfData, type Json } from '../../workflows/core/json.js';
-import { runKey } from '../../workflows/core/options.js';
+import { quoted, runKey } from '../../workflows/core/options.js';
 import { describeFields } from '../../workflows/core/rules.js';
 import type { Prepared } from '../../workflows/core/start.js';
 import { messageOf } from '../secrets.js';
@@ -29,6 +30,12 @@ export function prepareInput(
   // Each step checks the stored input again, and would turn dollars into cents a second time.
   if (canonical(parseData(schema, input)) !== canonical({ value: input })) {
     invalid(`The input schema of "${job}" does not leave its own result unchanged. Convert values in a step instead.`);
+  }
+  // zod drops a field that it does not know, and a misspelt `dryRun` must not go unnoticed.
+  const dropped = changesBetween(raw as Json, input).find(({ to }) => to === undefined);
+  if (dropped) {
+    const message = `The input of "${job}" is not valid. It takes no field ${quoted(dropped.path.join('.'))}.`;
+    throw new CountersignError('invalid_input', message);
   }
   const inputHash = hashOf(input);
   try {

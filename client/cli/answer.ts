@@ -49,7 +49,7 @@ function verdictLines(verdict: Verdict): string[] {
   const { label, style } = VERDICTS[verdict.status];
   const fields = verdict.status === 'refused' ? (verdict.fields ?? []) : [];
   return [
-    paint(style, label + plain(verdict.message)),
+    paint(style, label + (fields.length > 0 ? 'The edit was not accepted.' : plain(verdict.message))),
     ...fields.map(({ path, message }) => `  ${plain(path || 'the draft')}: ${plain(message)}`),
   ];
 }

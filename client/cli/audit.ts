@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { AuditOptions } from '../types.js';
 import { EXIT } from './exit-codes.js';
-import { findRun } from './ids.js';
+import { findRun, noteIfUnknown } from './ids.js';
 import type { CommonOptions } from './options.js';
 import { tell } from './terminal.js';
 import { withClient } from './with-client.js';
@@ -13,6 +13,7 @@ export async function audit(id: string | undefined, options: AuditCommandOptions
   const { job, from, to, format } = options;
   await withClient(options, async (client) => {
     const runId = id === undefined ? undefined : await findRun(client, id);
+    await noteIfUnknown(client, job);
     let unread = 0;
     for await (const text of client.audit({ runId, job, from, to, format, onUnread: () => unread++ })) {
       if (!process.stdout.write(text)) await once(process.stdout, 'drain');

@@ -1,6 +1,7 @@
 import { normalise } from '../../workflows/core/people.js';
 import type { Countersign } from '../types.js';
 import { isFault } from './fault.js';
+import { plain, tell } from './terminal.js';
 
 /** A request's id is only letters and digits. A workflow of your own can have an id like that too. */
 export const mayBeRequestId = (id: string): boolean => /^[a-z0-9]+$/.test(normalise(id));
@@ -12,4 +13,10 @@ export async function findRun(client: Countersign, id: string): Promise<string> 
     if (isFault(error, 'not_found')) return id;
     throw error;
   });
+}
+
+/** An empty list for a mistyped job would read as "all clear". */
+export async function noteIfUnknown(client: Countersign, job: string | undefined): Promise<void> {
+  if (job === undefined || (await client.runs({ job, pageSize: 1 })).items.length > 0) return;
+  tell(`No job named "${plain(job)}" has had a run. Check its spelling and letter case.`);
 }

@@ -2,6 +2,7 @@ import type { RequestKind } from '../../workflows/core/record.js';
 import { everyItem } from '../paging.js';
 import type { PendingRequest } from '../types.js';
 import { fold } from './fold.js';
+import { noteIfUnknown } from './ids.js';
 import type { CommonOptions, SenderOptions } from './options.js';
 import { senderName } from './sender.js';
 import { paint, plain, plainJson, print } from './terminal.js';
@@ -37,6 +38,7 @@ export async function pending(options: PendingOptions): Promise<void> {
     const requests: PendingRequest[] = [];
     for await (const request of everyItem((paging) => client.pending({ job, kind, person, ...paging })))
       requests.push(request);
+    if (requests.length === 0) await noteIfUnknown(client, job);
     if (options.json) return print(plainJson(requests));
     const [newest] = requests;
     if (!newest) return print('Nothing waits for an answer.');

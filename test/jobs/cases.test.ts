@@ -105,3 +105,21 @@ test('a rejection ends the run with its reason', async () => {
   expect(await run.result()).toMatchObject({ status: 'rejected', reason: 'Rejected by lead: Fraud' });
   expect(paid(world)).toEqual([]);
 });
+
+test('a draft that is sent back goes to another agent', async () => {
+  const signing =
+    (memo) =>
+    ({ amount }) => ({ amount, memo });
+  const { start } = await served({ draft: { agents: { first: signing('first'), second: signing('second') } } });
+  const run = await start();
+  const request = await run.asked();
+  await run.answer(request, 'send_back');
+  await run.asked(request);
+  expect((await run.get()).rounds.map(({ draft }) => draft.memo)).toEqual(['first', 'second']);
+});
+
+test('a case whose source could not be read offers no edit', async () => {
+  const { start, world } = await served();
+  world.order = 'garbled';
+  expect((await (await start()).asked()).allowed).toEqual(['reject', 'comment', 'send_back', 'retry']);
+});

@@ -36,6 +36,12 @@ test('an input schema that would convert a value twice is refused', () => {
   expect(() => define({ input }).prepare({ orderId: 'O-1', amount: 1 })).toThrow('Convert values in a step');
 });
 
+test('a field that the input schema would drop is refused, unless the schema keeps it', () => {
+  const given = { orderId: 'O-1', amount: 1, dryRun: true };
+  expect(() => define({}).prepare(given)).toThrow('It takes no field "dryRun".');
+  expect(define({ input: z.looseObject({ orderId: z.string() }) }).prepare(given).input).toEqual(given);
+});
+
 test('types flow from the schemas', async () => {
   const errors = await promisify(execFile)('npx', ['tsc', '-p', 'test/types']).catch((failed) => failed);
   expect([errors.stdout, errors.code]).toEqual(['', undefined]);

@@ -1,6 +1,8 @@
 /** Who may answer, and what an answer does. Every channel's answers pass through `judge`. */
 
 import type { ReadAnswer } from './answer.js';
+import { shorten } from './json.js';
+import { quoted } from './options.js';
 import { isAmong, normalise, type Person } from './people.js';
 import type { Decision, FieldError, Refusal, RequestRecord, RunRecord, Verdict } from './record.js';
 import { advance, closeRequest, currentAttempt, spendAttempt } from './request.js';
@@ -87,15 +89,20 @@ function refusalOfSender(request: RequestRecord, { by, groups, decision }: ReadA
     return mayStill ? undefined : refused(reason, `${by} asked for this run, so someone else must decide.`);
   }
   if (reason === 'not_an_approver') {
-    return refused(reason, `${by} is not among the approvers: ${request.approvers.join(', ')}.`);
+    const member = groups?.length ? shorten(` (in ${groups.map(quoted).join(', ')})`, 200) : '';
+    return refused(reason, `${by}${member} is not among the approvers: ${request.approvers.join(', ')}.`);
   }
   return reason && decision === 'approve' ? refused(reason, `${by} has approved this already.`) : undefined;
 }
 
-function refusalOfContent({ allowed, revisionsLeft = 0 }: RequestRecord, answer: ReadAnswer): Verdict | undefined {
+function refusalOfContent(
+  { kind, allowed, revisionsLeft = 0 }: RequestRecord,
+  answer: ReadAnswer,
+): Verdict | undefined {
   const { decision, note, rounds = 1 } = answer;
   if (!decision || !allowed.includes(decision)) {
-    return refused('not_allowed', `This request takes only: ${allowed.join(', ')}.`);
+    const why = kind === 'case' && decision === 'override' ? 'Not every problem of this case is overridable. ' : '';
+    return refused('not_allowed', `${why}This request takes only: ${allowed.join(', ')}.`);
   }
   if (decision === 'send_back' && rounds > revisionsLeft) {
     return refused('not_allowed', `The run may have at most ${revisionsLeft} more rounds.`);

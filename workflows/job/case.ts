@@ -1,3 +1,4 @@
+import { factOf, sourceNames } from '../core/facts.js';
 import type { Decision } from '../core/record.js';
 import { askAboutDraft } from './revisions.js';
 import type { Phase, Run } from './run.js';
@@ -7,14 +8,18 @@ export function handleCase(run: Run): Promise<Phase> {
   const {
     problems,
     ruling,
-    spec: { cases, terms },
+    spec: { cases, terms, review },
   } = run;
   const codes = problems.map(({ code }) => code);
   const overridable = ruling !== undefined && codes.every((code) => cases.overridable.includes(code));
+  // No draft can be checked while a source has failed.
+  const unread = sourceNames(review.steps).some(
+    (name) => problems.some(({ step }) => step === name) && !factOf(run.facts, name),
+  );
   const allowed: Decision[] = [
     'reject',
     'comment',
-    'edit',
+    ...(unread ? [] : ['edit' as const]),
     'send_back',
     'retry',
     ...(overridable ? ['override' as const] : []),

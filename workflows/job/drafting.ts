@@ -1,5 +1,5 @@
 import { callLocal, problemOf } from '../calls.js';
-import { markStale, sourceNames } from '../core/facts.js';
+import { factOf, markStale, sourceNames } from '../core/facts.js';
 import { publish } from '../publish.js';
 import { type ReviewStart, startReview } from '../review.js';
 import { adopt, budgetLeft, nextRound, type Phase, type Run } from './run.js';
@@ -27,7 +27,9 @@ function continuation({
   edits,
 }: Run): Partial<ReviewStart> {
   const again = [...sourceNames(review.steps), review.draft, ...problems.flatMap(({ step }) => step ?? [])];
+  const agent = factOf(facts, review.draft)?.agent;
   return {
+    faulted: agent === undefined ? {} : { [review.draft]: [{ agent, kind: 'wrong' }] },
     firstRound: record.rounds.length + 1,
     facts: markStale(facts, again),
     feedback: { problems, notes, edits, previousDraft: record.draft },
