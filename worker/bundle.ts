@@ -15,7 +15,10 @@ export const builtFile = (path: string): string =>
 const workflowsPath = builtFile('workflows/index.js');
 
 /** These modules keep no state, so all runs can share one copy instead of each loading its own. */
-export const BUNDLE_OPTIONS = { workflowsPath, preloadModules: [workflowsPath] } satisfies BundleOptions;
+export const BUNDLE_OPTIONS = {
+  workflowsPath,
+  preloadModules: [builtFile('workflows/no-stack-traces.js'), workflowsPath],
+} satisfies BundleOptions;
 
 export const BUNDLE_FILE = builtFile(`workflow-bundle-${version}.js`);
 

@@ -40,6 +40,10 @@ const TUNING = {
   maxHeartbeatThrottleInterval: HEARTBEAT_INTERVAL_MS,
   // Runs wait for days. One that has left the cache is replayed when its answer comes.
   maxCachedWorkflows: 500,
+  // A task that finds no poller waiting is written to the database and read back.
+  maxConcurrentWorkflowTaskPolls: 48,
+  maxConcurrentWorkflowTaskExecutions: 64,
+  nonStickyToStickyPollRatio: 0.5,
 } satisfies Partial<WorkerOptions>;
 
 function checkJobs(jobs: Job[]): Job[] {

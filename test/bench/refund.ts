@@ -12,7 +12,7 @@ const sides = {
   ordinary: await startSide('./countersign.mjs', { address, quick: false }),
   'by hand, stock server': await startSide('./by-hand.mjs', await stockServer()),
 };
-const figures = await compare(sides, { passes: Number(values.passes), alone: 11, loaded: 128 });
+const figures = await compare(sides, { passes: Number(values.passes), alone: 9, loaded: 96, warmUp: 64 });
 
 const over = (these, those) => these.map((value, pass) => value / those[pass]);
 const throughput = (ours, theirs) => over(figures[ours].perSecond, figures[theirs].perSecond);

@@ -34,6 +34,36 @@ async function latencies(definitions, options) {
   return Object.values(figures).map(({ latencyMs }) => median(latencyMs));
 }
 
+const ANSWERS = 50;
+
+async function fillWithWaiting(address, client, count) {
+  const settings = { name: 'waiting', quick: true };
+  const job = refundJob(settings);
+  const worker = await startSide('./countersign.mjs', { address, ...settings });
+  await worker.time(64, 16);
+  const query = `CountersignState = 'confirmation' AND ExecutionStatus = 'Running'`;
+  let mostBytes = 0;
+  for (let started = 0; started < count; ) {
+    const more = Math.min(100, count - started);
+    await inParallel(more, 16, () => client.start(job, newInput()));
+    started += more;
+    while ((await client.temporal.workflow.count(query)).count < started - (started < count ? 50 : 0))
+      await sleep(1000);
+    mostBytes = Math.max(mostBytes, (await worker.time(0, 0)).residentBytes);
+    if (started % 1000 === 0) console.error(`${started} of ${count} runs started`);
+  }
+  const requests = await Readable.from(everyItem((paging) => client.pending(paging))).toArray();
+  /** The turns go evenly from the newest run to the oldest, so that most have left the worker's cache. */
+  async function answer(turn) {
+    const { runId, id } = requests[Math.floor((turn * count) / ANSWERS)];
+    await sleep(200);
+    const began = performance.now();
+    assert.equal((await client.answer({ runId, requestId: id, answer: 'y', by: 'lead' })).status, 'counted');
+    return performance.now() - began;
+  }
+  return { count, mostBytes, worker, answer };
+}
+
 const PARTS = {
   async blocks(address) {
     for (const [flow, quick] of [['loneConfirmation'], ['loneTask', false], ['loneTask', true]]) {
@@ -42,7 +72,7 @@ const PARTS = {
         [name]: ['./blocks.mjs', { address, flow, quick }],
         'by hand': ['./by-hand.mjs', { address, flow }],
       };
-      const [ours, byHand] = await latencies(sides, { alone: 31, loaded: 200 });
+      const [ours, byHand] = await latencies(sides, { alone: 21, loaded: 64 });
       report(`${name}: time over its twin's`, ours / byHand);
     }
   },
@@ -69,41 +99,27 @@ const PARTS = {
     report('time of a 100 KB draft over 1 KB', large / small);
   },
 
+  /** Each size has a server and a worker of its own, so that their answers can be timed in turn. */
   async waiting(address, client) {
-    const settings = { name: 'waiting', quick: true };
-    const job = refundJob(settings);
-    const worker = await startSide('./countersign.mjs', { address, ...settings });
-    await worker.time(200, 16);
-    const answerMs = [];
-    let mostBytes = 0;
-    let open = 0;
-    for (const wanted of [100, Number(values.waiting)]) {
-      const query = `CountersignState = 'confirmation' AND ExecutionStatus = 'Running'`;
-      while (open < wanted) {
-        const more = Math.min(100, wanted - open);
-        await inParallel(more, 16, () => client.start(job, newInput()));
-        open += more;
-        while ((await client.temporal.workflow.count(query)).count < open) await sleep(500);
-        mostBytes = Math.max(mostBytes, (await worker.time(0, 0)).residentBytes);
-      }
-      const all = await Readable.from(everyItem((paging) => client.pending(paging))).toArray();
-      const times = [];
-      // Evenly from the newest to the oldest, so that most have left the worker's cache.
-      for (const { runId, id } of all.filter((_, index) => index % Math.floor(wanted / 50) === 0)) {
-        await sleep(200);
-        const began = performance.now();
-        assert.equal((await client.answer({ runId, requestId: id, answer: 'y', by: 'lead' })).status, 'counted');
-        times.push(performance.now() - began);
-        open--;
-      }
-      answerMs.push(median(times));
-      console.error(
-        `${wanted} waiting: an answer takes ${withSpread(times)} ms; the worker has ${rounded(mostBytes / 1e6)} MB`,
-      );
+    const server = await tunedServer();
+    const other = await connect({ address: server.address });
+    const sizes = [
+      await fillWithWaiting(address, client, 100),
+      await fillWithWaiting(server.address, other, Number(values.waiting)),
+    ];
+    const times = [[], []];
+    for (let turn = 0; turn < ANSWERS; turn++) {
+      for (const [index, { answer }] of sizes.entries()) times[index].push(await answer(turn));
     }
-    report(`time of an answer with ${values.waiting} waiting over 100`, answerMs[1] / answerMs[0]);
-    report("the worker's largest resident size, in GB", mostBytes / 1e9);
-    worker.stop();
+    for (const [index, { count, mostBytes, worker }] of sizes.entries()) {
+      console.error(
+        `${count} waiting: an answer takes ${withSpread(times[index])} ms; the worker has up to ${rounded(mostBytes / 1e6)} MB`,
+      );
+      worker.stop();
+    }
+    report(`time of an answer with ${values.waiting} waiting over 100`, median(times[1]) / median(times[0]));
+    await other.close();
+    await server.stop();
   },
 
   async workers(address, client) {

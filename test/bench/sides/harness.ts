@@ -67,6 +67,7 @@ export async function compare(sides, { passes, alone, loaded, inFlight = 32, war
   const figures = Object.fromEntries(names.map((name) => [name, { latencyMs: [], perSecond: [] }]));
   for (const name of names) await sides[name].time(warmUp, loaded ? inFlight : 1);
   for (let pass = 0; pass < passes; pass++) {
+    console.error(`Pass ${pass + 1} of ${passes}…`);
     for (const name of pass % 2 ? names.toReversed() : names) {
       figures[name].latencyMs.push(median((await sides[name].time(alone, 1)).latenciesMs));
       if (loaded) figures[name].perSecond.push((await sides[name].time(loaded, inFlight)).perSecond);
