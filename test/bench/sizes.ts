@@ -72,7 +72,7 @@ const PARTS = {
         [name]: ['./blocks.mjs', { address, flow, quick }],
         'by hand': ['./by-hand.mjs', { address, flow }],
       };
-      const [ours, byHand] = await latencies(sides, { alone: 21, loaded: 64 });
+      const [ours, byHand] = await latencies(sides, { alone: 31, warmUp: 100 });
       report(`${name}: time over its twin's`, ours / byHand);
     }
   },

@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { startServer } from 'countersign/worker';
 import { freePort } from '../../../worker/ports.js';
@@ -61,17 +62,21 @@ export const rounded = (value) => Number(value.toPrecision(3));
 export const withSpread = (values) =>
   `${rounded(median(values))} (${rounded(Math.min(...values))} to ${rounded(Math.max(...values))})`;
 
+/** A server works on for a run after it has ended: it writes its index, and fires the 10 s timers of its workflow tasks. */
+const SETTLE_MS = 11_000;
+
 /** Each side's p50 latency alone and its throughput, for each pass. The order of the sides flips from pass to pass. */
-export async function compare(sides, { passes, alone, loaded, inFlight = 32, warmUp = loaded }) {
+export async function compare(sides, { passes, alone, loaded, inFlight = 32, warmUp = loaded, settleMs = SETTLE_MS }) {
   const names = Object.keys(sides);
   const figures = Object.fromEntries(names.map((name) => [name, { latencyMs: [], perSecond: [] }]));
+  const turns = Array.from({ length: passes }, (_, pass) => (pass % 2 ? names.toReversed() : names)).flat();
+  console.error(`Warming up, then ${passes} passes…`);
   for (const name of names) await sides[name].time(warmUp, loaded ? inFlight : 1);
-  for (let pass = 0; pass < passes; pass++) {
-    console.error(`Pass ${pass + 1} of ${passes}…`);
-    for (const name of pass % 2 ? names.toReversed() : names) {
-      figures[name].latencyMs.push(median((await sides[name].time(alone, 1)).latenciesMs));
-      if (loaded) figures[name].perSecond.push((await sides[name].time(loaded, inFlight)).perSecond);
-    }
+  if (loaded) await sleep(settleMs);
+  for (const name of turns) figures[name].latencyMs.push(median((await sides[name].time(alone, 1)).latenciesMs));
+  for (const name of loaded ? turns : []) {
+    await sleep(settleMs);
+    figures[name].perSecond.push((await sides[name].time(loaded, inFlight)).perSecond);
   }
   for (const [name, { latencyMs, perSecond }] of Object.entries(figures)) {
     const throughput = loaded ? `runs/s ${withSpread(perSecond)}` : '';
