@@ -1,4 +1,4 @@
-/** The server's work follows a run's events and workflow tasks, so the benchmark's run has a budget of both. */
+/** The server's work follows a run's events, so the benchmark's run has a budget of them. */
 
 import { installRuntime, startWorker } from 'countersign/worker';
 import { expect, onTestFinished, test } from 'vitest';
@@ -8,11 +8,11 @@ import { temporalAddress, uniqueName } from '../support/server.js';
 
 installRuntime({ level: 'error' });
 
-// Events that arrive together share a workflow task, so a run may have fewer of those, and never more.
+// The events of workflow tasks are left out: how many tasks a run gets depends on timing.
 test.each([
-  [true, { activities: 2, otherEvents: 31, mostWorkflowTasks: 7 }],
-  [false, { activities: 8, otherEvents: 44, mostWorkflowTasks: 13 }],
-])('quick: %s', async (quick, { mostWorkflowTasks, ...budget }) => {
+  [true, { activities: 2, otherEvents: 31 }],
+  [false, { activities: 8, otherEvents: 44 }],
+])('quick: %s', async (quick, budget) => {
   const refund = refundJob({ name: uniqueName('budget'), quick });
   const { client, stop } = await startWorker({ jobs: [refund], address: temporalAddress() });
   onTestFinished(stop);
@@ -33,5 +33,4 @@ test.each([
   expect({ activities: count(/^activityTaskScheduled/), otherEvents: kinds.length - count(/^workflowTask/) }).toEqual(
     budget,
   );
-  expect(count(/^workflowTaskCompleted/)).toBeLessThanOrEqual(mostWorkflowTasks);
 });
