@@ -11,6 +11,7 @@ import { notify } from './notify.js';
 import { planRound } from './planning.js';
 import type { Registry } from './registry.js';
 import { checkDraft, inputOf } from './review.js';
+import { runAhead } from './run-ahead.js';
 import { messageOf } from './secrets.js';
 import type { Strategy } from './strategy.js';
 import { chooseAgent, firstChoice, runAgent } from './tasks.js';
@@ -51,7 +52,7 @@ export function createActivities(registry: Registry, strategy: Strategy): Activi
     <Given, Returned>(activity: (call: Given) => Returned | Promise<Returned>) =>
     (call: Given): Promise<Returned> =>
       strategy.ready().then(() => activity(call));
-  return {
+  const activities: Activities = {
     countersignPrepare: async ({ job, inputs }) => inputs.map((input) => prepare(registry.job(job), input)),
     countersignDescribeJob: async (call) => describeJob(registry.job(call.job), call),
     async countersignDescribeTask(address) {
@@ -63,6 +64,7 @@ export function createActivities(registry: Registry, strategy: Strategy): Activi
     countersignPlan: informed((call) => planRound(strategy, registry.job(call.job), call)),
     countersignChoose: informed((call) => chooseAgent(strategy, registry.task(call), call) ?? null),
     countersignTask: informed((call) => runAgent(strategy, registry.task(call), call)),
+    countersignRunAhead: (work) => runAhead((name, call) => activities[name](call), work),
     async countersignCheck({ successes, reviewerNext, ...call }) {
       const checked = await checkDraft(registry.job(call.job), call);
       const final = checked.problems.length > 0 || !reviewerNext;
@@ -79,4 +81,5 @@ export function createActivities(registry: Registry, strategy: Strategy): Activi
     countersignAct: async (call) => act(registry.job(call.job), call),
     countersignLookup: async (call) => lookUp(registry.job(call.job), call),
   };
+  return activities;
 }

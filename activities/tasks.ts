@@ -58,10 +58,9 @@ export async function runAgent(strategy: Strategy, task: Task, call: TaskCall): 
   const all = [...before, ...attempts];
   const outcome = fact && call.reviewed ? undefined : outcomeOf({ task: task.name, attempts: all }, faulted);
   if (outcome) strategy.report(outcome);
-  if (fact) return { fact, attempts };
+  if (fact || activity.info.isLocal) return { fact, attempts };
 
   const message = `${agent}: ${latest.error}`;
-  if (activity.info.isLocal) throw attemptFailed(message, attempts);
   const mayRetry =
     attemptsLeft(all, agent, call.maxAttempts) > 0 && (task.spec.source || costOf(attempts) < budgetLeft);
   if (!mayRetry || chooseAgent(strategy, task, { ...call, before: all })?.agent !== agent)

@@ -1,66 +1,20 @@
 import { defineQuery, executeChild, setHandler, uuid4, workflowInfo } from '@temporalio/workflow';
+import { callerFor } from './caller.js';
 import { callLocal, checkingOptions } from './calls.js';
-import type { Feedback } from './core/calls.js';
-import { evidenceOf, type Facts, factOf, markStale, valuesOf } from './core/facts.js';
+import { evidenceOf, valuesOf } from './core/facts.js';
 import type { Json } from './core/json.js';
 import { LIMITS } from './core/limits.js';
 import { QUERIES, reviewIdOf, WORKFLOWS } from './core/names.js';
 import { onlyKnown, wholeNumber } from './core/options.js';
 import type { Problem, Round } from './core/record.js';
-import type { ReviewSpec, Ruling } from './core/spec.js';
-import { costOfRound, type Review, runRound } from './review-round.js';
+import { type ReviewEnd, type ReviewStart, runRounds } from './core/review/rounds.js';
 
-export interface ReviewStart {
-  spec: ReviewSpec;
-  input: Json;
-  /** The rest continues an earlier review, after a person has asked for more. */
-  firstRound?: number;
-  facts?: Facts;
-  feedback?: Feedback;
-  faulted?: Review['faulted'];
-}
-
-export interface ReviewEnd {
-  status: 'approved' | 'needs_human';
-  rounds: Round[];
-  facts: Facts;
-  ruling?: Ruling;
-}
-
-/** The child workflow: rounds of plan, execute and review, until a draft passes or a person is needed. */
-export async function countersignReview({ spec, input, firstRound = 1, ...earlier }: ReviewStart): Promise<ReviewEnd> {
-  const { facts = {}, feedback = { problems: [], notes: [] } } = earlier;
-  const review: Review = {
-    spec,
-    input,
-    facts,
-    feedback,
-    faulted: Object.assign(Object.create(null), earlier.faulted),
-    budgetLeft: spec.budget,
-    draftBytes: 0,
-  };
+/** The child workflow. */
+export async function countersignReview(start: ReviewStart): Promise<ReviewEnd> {
   const rounds: Round[] = [];
   setHandler(defineQuery<Round[]>(QUERIES.rounds), () => rounds, { description: 'The rounds that are over' });
-
-  for (;;) {
-    const { round, facts, ruling, successes } = await runRound(review, firstRound + rounds.length);
-    const { problems } = round;
-    rounds.push(round);
-    if (problems.length === 0) return { status: 'approved', rounds, facts, ruling };
-    if (rounds.length >= spec.maxRounds || problems.some(({ unfixable }) => unfixable)) {
-      return { status: 'needs_human', rounds, facts, ruling };
-    }
-
-    const atFault = problems.flatMap(({ step }) => step ?? []);
-    for (const { task, agent } of successes.filter(({ task }) => atFault.includes(task))) {
-      review.faulted[task] = [...(review.faulted[task] ?? []), { agent, kind: 'wrong' }];
-    }
-    const draft = factOf(facts, spec.draft);
-    review.facts = markStale(facts, [...atFault, spec.draft]);
-    review.feedback = { ...review.feedback, problems, previousDraft: draft?.value };
-    review.draftBytes += round.draft === undefined ? 0 : (draft?.bytes ?? 0);
-    if (review.budgetLeft !== undefined) review.budgetLeft -= costOfRound(round);
-  }
+  const caller = await callerFor(start.spec.steps, { review: start }, 'Plan, run the quick steps and review');
+  return runRounds(caller, start, rounds);
 }
 
 export function startReview(start: ReviewStart, label: number | string): Promise<ReviewEnd> {

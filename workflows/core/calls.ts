@@ -5,6 +5,8 @@ import type { Fact } from './facts.js';
 import type { Json } from './json.js';
 import type { Choice, Failure, Outcome } from './outcome.js';
 import type { ActionRecord, Attempt, FieldError, Notice, Problem } from './record.js';
+import type { RereadStart } from './review/reread.js';
+import type { ReviewStart } from './review/rounds.js';
 import type { JobSpec, Ruling, TaskSpec } from './spec.js';
 import type { Preparation } from './start.js';
 
@@ -23,6 +25,8 @@ export const FAILURES = {
 
 export const NOTICE_TIMEOUT_MS = 30_000;
 export const LOOKUP_TIMEOUT_MS = 30_000;
+/** A worker that runs ahead starts no call after this long, since nothing is stored until it is done. */
+export const RUN_AHEAD_MS = 1000;
 
 /** A task of a job, or without `job` a task that stands alone. */
 export interface TaskAddress {
@@ -119,7 +123,10 @@ export interface Calls {
     faulted: Record<string, Failure[]>;
   }): Assignments & { plan: string[] };
   countersignChoose(call: TaskAddress & { before: Attempt[]; faulted: Failure[]; maxAttempts: number }): Choice | null;
-  countersignTask(call: TaskCall): { fact: Fact; attempts: Attempt[] };
+  /** Without a fact, a quick task's attempt has failed. Any other task throws its failure, for Temporal to retry. */
+  countersignTask(call: TaskCall): { fact?: Fact; attempts: Attempt[] };
+  /** The replies to the calls that it could make, each with its occasion's id. */
+  countersignRunAhead(call: { review: ReviewStart } | { reread: RereadStart }): [string, unknown][];
   /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */
   countersignCheck(call: CheckCall & { successes: Outcome[]; reviewerNext: boolean }): Checked;
   countersignCheckEdit(call: CheckCall & { edit: Json }): { fields: FieldError[] } | (Checked & { fact: Fact });

@@ -1,6 +1,7 @@
+import { oneByOne } from '../caller.js';
 import { costOf } from '../core/attempts.js';
 import type { Problem, Round } from '../core/record.js';
-import { askReviewer } from '../model-review.js';
+import { askReviewer } from '../core/review/reviewer.js';
 import { publish } from '../publish.js';
 import { askAboutDraft } from './revisions.js';
 import { budgetLeft, type Phase, type Run } from './run.js';
@@ -17,7 +18,7 @@ async function unjudgedProblems(run: Run, round: Round): Promise<Problem[]> {
   if (!review.reviewer || review.criteria.every(judged)) return [];
   publish(desk);
   const order = { input, facts, label: `round ${round.round}`, budgetLeft: budgetLeft(run) };
-  const { task, passed, problems } = await askReviewer(review, review.reviewer, order);
+  const { task, passed, problems } = await askReviewer(oneByOne, review, review.reviewer, order);
   round.tasks.push(task);
   round.passed = [...round.passed, ...passed];
   round.problems = [...round.problems, ...problems];

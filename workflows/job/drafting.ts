@@ -1,7 +1,8 @@
 import { callLocal, problemOf } from '../calls.js';
 import { factOf, markStale, sourceNames } from '../core/facts.js';
+import type { ReviewStart } from '../core/review/rounds.js';
 import { publish } from '../publish.js';
-import { type ReviewStart, startReview } from '../review.js';
+import { startReview } from '../review.js';
 import { adopt, budgetLeft, nextRound, type Phase, type Run } from './run.js';
 
 /** A run keeps its steps until they no longer exist and a person asks for another try. Its limits never change. */

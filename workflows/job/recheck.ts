@@ -1,14 +1,14 @@
-import { callLocal, problemOf } from '../calls.js';
-import type { Checked, LastLook, Reply } from '../core/calls.js';
+import { callerFor } from '../caller.js';
+import type { Checked, LastLook } from '../core/calls.js';
 import { changesBetween } from '../core/changes.js';
-import { type Facts, factOf, markStale, only, sourceNames, valuesOf } from '../core/facts.js';
+import { type Facts, only, valuesOf } from '../core/facts.js';
 import { shorten } from '../core/json.js';
 import { LIMITS } from '../core/limits.js';
 import type { Problem, TaskRecord } from '../core/record.js';
+import { reread, sourcesRead } from '../core/review/reread.js';
+import type { StepsRun } from '../core/review/steps.js';
 import type { TaskSpec } from '../core/spec.js';
 import { publish } from '../publish.js';
-import { checkCall } from '../review-round.js';
-import { runSteps, type StepsRun } from '../steps.js';
 import { act } from './action.js';
 import { adopt, nextRound, type Phase, type Run } from './run.js';
 
@@ -28,19 +28,6 @@ function describeChanges(before: Facts, after: Facts, steps: string[]): string {
     ({ path, to }) => `${path.join('.')} is now ${shorten(JSON.stringify(to) ?? 'gone', 60)}`,
   );
   return shorten(described.join('; '), 1000);
-}
-
-async function checkAgain(
-  { spec, input, key }: Run,
-  facts: Facts,
-  steps: TaskSpec[],
-): Promise<Reply<'countersignRecheck'>> {
-  const sources = steps.map(({ name }) => name);
-  const call = { ...checkCall({ spec: spec.review, input, facts }), key, draftSchema: spec.draftSchema, sources };
-  return callLocal('countersignRecheck', call, { summary: 'Check again before acting' }).catch((error: unknown) => ({
-    passed: [],
-    problems: [problemOf(error, 'review_failed')],
-  }));
 }
 
 function lastLookAt(
@@ -74,15 +61,14 @@ function lapse(run: Run, { facts, tasks, changed }: StepsRun, { passed, problems
 
 /** Reads the sources and runs the checks again, and acts only if what was approved still stands. */
 export async function recheckAndAct(run: Run): Promise<Phase> {
-  const { spec, input, desk } = run;
-  const steps = spec.review.steps.filter(({ source, name }) => source && factOf(run.facts, name));
-  const stale = markStale(run.facts, sourceNames(steps));
+  const { spec, input, facts, key, desk } = run;
+  const start = { spec: spec.review, input, facts, key, draftSchema: spec.draftSchema };
+  const steps = sourcesRead(start);
   for (let lateStarts = 1; ; lateStarts++) {
     if (steps.some(({ quick }) => !quick)) publish(desk);
     const readAtMs = Date.now();
-    const read = await runSteps({ spec: spec.review, steps, input, facts: stale, label: 'before acting' });
-    if (read.problems.length > 0) return lapse(run, read, { passed: [], problems: read.problems });
-    const { action, ...checked } = await checkAgain(run, read.facts, steps);
+    const caller = await callerFor(steps, { reread: start }, 'Read the quick sources and check again before acting');
+    const { read, action, ...checked } = await reread(caller, start);
     const stands = read.changed.length === 0 && checked.problems.every(({ code }) => run.overridden.includes(code));
     if (!stands || !action) return lapse(run, read, checked);
 

@@ -9,8 +9,8 @@ import { type Fact, factOf } from '../core/facts.js';
 import type { Json } from '../core/json.js';
 import type { Decision, FieldError, RequestRecord, Verdict } from '../core/record.js';
 import { confirmationStatus } from '../core/request.js';
+import { checkCall } from '../core/review/round.js';
 import { describeFields } from '../core/rules.js';
-import { checkCall } from '../review-round.js';
 import { adopt, askPeople, budgetLeft, end, nextRound, type Phase, type Run } from './run.js';
 
 type Edit = Checked & { fact: Fact };

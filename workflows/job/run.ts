@@ -6,10 +6,10 @@ import { evidenceOf, type Facts, valuesOf } from '../core/facts.js';
 import type { Json } from '../core/json.js';
 import type { Problem, RequestRecord, Round, RunStatus } from '../core/record.js';
 import { iso } from '../core/request.js';
+import { costOfRound } from '../core/review/round.js';
 import type { JobSpec, Ruling } from '../core/spec.js';
 import type { Desk } from '../desk.js';
 import { announcer, type Channel } from '../notices.js';
-import { costOfRound } from '../review-round.js';
 
 export type Phase = 'review' | 'case' | 'confirm' | 'recheck' | 'end';
 

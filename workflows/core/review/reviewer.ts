@@ -1,9 +1,10 @@
-import type { Checked } from './core/calls.js';
-import { type Facts, valuesOf } from './core/facts.js';
-import { type Json, shorten } from './core/json.js';
-import type { TaskRecord } from './core/record.js';
-import type { ReviewSpec, TaskSpec } from './core/spec.js';
-import { attemptTask } from './task-run.js';
+import type { Checked } from '../calls.js';
+import { type Facts, valuesOf } from '../facts.js';
+import { type Json, shorten } from '../json.js';
+import type { TaskRecord } from '../record.js';
+import type { ReviewSpec, TaskSpec } from '../spec.js';
+import type { Caller } from './caller.js';
+import { attemptTask } from './task.js';
 
 interface Verdicts {
   verdicts: { criterion: string; passed: boolean; reason: string }[];
@@ -11,11 +12,12 @@ interface Verdicts {
 
 /** Asks the job's reviewer about its criteria. It can add problems to those of the checks, and never remove one. */
 export async function askReviewer(
+  caller: Caller,
   spec: ReviewSpec,
   reviewer: TaskSpec,
   { facts, ...order }: { input: Json; facts: Facts; label: string; budgetLeft?: number },
 ): Promise<Omit<Checked, 'ruling'> & { task: TaskRecord }> {
-  const run = await attemptTask(reviewer, {
+  const run = await attemptTask(caller, reviewer, {
     ...order,
     job: spec.job,
     needs: valuesOf(facts),

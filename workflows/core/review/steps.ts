@@ -1,13 +1,14 @@
-import { costOf, outcomeOf } from './core/attempts.js';
-import type { Assignments, Feedback } from './core/calls.js';
-import { bytesOf, differs, type Fact, type Facts, factOf, markStale, only, valuesOf } from './core/facts.js';
-import { type Json, sizeInBytes } from './core/json.js';
-import { LIMITS } from './core/limits.js';
-import type { Failure, Outcome } from './core/outcome.js';
-import type { Problem, TaskRecord } from './core/record.js';
-import type { ReviewSpec, TaskSpec } from './core/spec.js';
-import { longestPathFirst } from './core/step-order.js';
-import { attemptTask, type TaskRun } from './task-run.js';
+import { costOf, outcomeOf } from '../attempts.js';
+import type { Assignments, Feedback } from '../calls.js';
+import { bytesOf, differs, type Fact, type Facts, factOf, markStale, only, valuesOf } from '../facts.js';
+import { type Json, sizeInBytes } from '../json.js';
+import { LIMITS } from '../limits.js';
+import type { Failure, Outcome } from '../outcome.js';
+import type { Problem, TaskRecord } from '../record.js';
+import type { ReviewSpec, TaskSpec } from '../spec.js';
+import { longestPathFirst } from '../step-order.js';
+import type { Caller } from './caller.js';
+import { attemptTask, type TaskRun } from './task.js';
 
 /** The activities that one workflow task schedules travel in one gRPC message of at most 4 MiB. */
 const MOST_BYTES_IN_FLIGHT = 2 * 1024 * 1024;
@@ -44,7 +45,7 @@ function tooLarge(step: string, { agent, bytes }: Fact, total: number): Problem 
 }
 
 /** Runs steps side by side, each as soon as what it needs is there. After a failure, no further step starts. */
-export async function runSteps(order: StepsOrder): Promise<StepsRun> {
+export async function runSteps(caller: Caller, order: StepsOrder): Promise<StepsRun> {
   const { spec, steps, input, label, feedback, faulted = {}, choices = {}, expectedMs = {} } = order;
   const run: StepsRun = { facts: { ...order.facts }, tasks: [], successes: [], problems: [], changed: [] };
   const byName = new Map(steps.map((step) => [step.name, step]));
@@ -80,7 +81,7 @@ export async function runSteps(order: StepsOrder): Promise<StepsRun> {
   function start(step: TaskSpec, needs: Facts, bytes: number): void {
     bytesInFlight += bytes;
     const { name, source } = step;
-    const task = attemptTask(step, {
+    const task = attemptTask(caller, step, {
       ...{ job: spec.job, input, needs: valuesOf(needs), label, budgetLeft, reviewed: !source },
       feedback: name === spec.draft ? feedback : feedback && { problems: feedback.problems, notes: feedback.notes },
       faulted: faultedOf(name),

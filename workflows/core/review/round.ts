@@ -1,20 +1,21 @@
-import { callLocal, problemOf } from './calls.js';
-import { afterReview, costOf, outcomeOf } from './core/attempts.js';
-import type { Assignments, CheckCall, Feedback } from './core/calls.js';
-import { evidenceOf, type Facts, factOf, only, valuesOf } from './core/facts.js';
-import { type Json, shorten } from './core/json.js';
-import { LIMITS } from './core/limits.js';
-import type { Failure, Outcome } from './core/outcome.js';
-import { planProblems } from './core/plan.js';
-import type { Round } from './core/record.js';
-import { iso } from './core/request.js';
-import type { ReviewSpec, Ruling, TaskSpec } from './core/spec.js';
-import { askReviewer } from './model-review.js';
+import { afterReview, costOf, outcomeOf } from '../attempts.js';
+import type { Assignments, CheckCall, Feedback } from '../calls.js';
+import { evidenceOf, type Facts, factOf, only, valuesOf } from '../facts.js';
+import { type Json, shorten } from '../json.js';
+import { LIMITS } from '../limits.js';
+import type { Failure, Outcome } from '../outcome.js';
+import { planProblems } from '../plan.js';
+import type { Round } from '../record.js';
+import { iso } from '../request.js';
+import type { ReviewSpec, Ruling, TaskSpec } from '../spec.js';
+import type { Caller } from './caller.js';
+import { askReviewer } from './reviewer.js';
 import { runSteps } from './steps.js';
-import { attemptTask } from './task-run.js';
+import { attemptTask } from './task.js';
 
 /** What one round hands to the next. */
 export interface Review {
+  caller: Caller;
   spec: ReviewSpec;
   input: Json;
   facts: Facts;
@@ -55,7 +56,7 @@ async function askPlanner(review: Review, planner: TaskSpec, run: RoundRun): Pro
   const faulted = review.faulted[planner.name] ?? [];
   const label = `round ${run.round.round}`;
   const order = { job: spec.job, input, needs: {}, faulted, budgetLeft, reviewed: true, label };
-  const planned = await attemptTask(planner, {
+  const planned = await attemptTask(review.caller, planner, {
     ...order,
     feedback: { problems: feedback.problems, notes: feedback.notes },
   });
@@ -79,7 +80,8 @@ async function plan(review: Review, run: RoundRun): Promise<Partial<Assignments>
   }
   const fresh = Object.keys(facts).filter((step) => !facts[step]?.stale);
   const call = { job: spec.job, input, round: round.round, problems: feedback.problems, plan: listed, fresh, faulted };
-  const { plan: planned, ...assignments } = await callLocal('countersignPlan', call, {
+  const { plan: planned, ...assignments } = await review.caller.call('countersignPlan', call, {
+    id: `round ${round.round}/plan`,
     summary: `Plan (round ${round.round})`,
   });
   round.problems = planProblems(planned, spec);
@@ -91,7 +93,7 @@ async function execute(review: Review, run: RoundRun, assignments: Partial<Assig
   const { spec, input, feedback, faulted } = review;
   const { round } = run;
   const byName = new Map(spec.steps.map((step) => [step.name, step]));
-  const done = await runSteps({
+  const done = await runSteps(review.caller, {
     ...{ ...assignments, spec, input, feedback, faulted },
     steps: round.plan.map((name) => byName.get(name) as TaskSpec),
     facts: only(review.facts, round.plan),
@@ -109,15 +111,20 @@ async function execute(review: Review, run: RoundRun, assignments: Partial<Assig
 
 /** Says whether the strategy memory has been told of the round's successes. */
 async function check(review: Review, run: RoundRun): Promise<boolean> {
-  const { spec, input } = review;
+  const { caller, spec, input } = review;
   const { round, facts, successes } = run;
   const label = `round ${round.round}`;
   const call = { ...checkCall({ spec, input, facts }), successes, reviewerNext: spec.reviewer !== undefined };
-  const checked = await callLocal('countersignCheck', call, { summary: `Review (${label})` });
+  const checked = await caller.call('countersignCheck', call, { id: `${label}/check`, summary: `Review (${label})` });
   Object.assign(round, { passed: checked.passed, problems: checked.problems });
   run.ruling = checked.ruling;
   if (!spec.reviewer || round.problems.length > 0) return true;
-  const said = await askReviewer(spec, spec.reviewer, { input, facts, label, budgetLeft: budgetLeftIn(review, round) });
+  const said = await askReviewer(caller, spec, spec.reviewer, {
+    input,
+    facts,
+    label,
+    budgetLeft: budgetLeftIn(review, round),
+  });
   round.tasks.push(said.task);
   round.passed.push(...said.passed);
   round.problems = said.problems;
@@ -126,6 +133,7 @@ async function check(review: Review, run: RoundRun): Promise<boolean> {
 
 /** Plans, executes and reviews once. Whatever goes wrong is a problem of the round. */
 export async function runRound(review: Review, number: number): Promise<RoundRun> {
+  const { caller } = review;
   const round: Round = { round: number, origin: 'agents', plan: [], tasks: [], passed: [], problems: [], endedAt: '' };
   const run: RoundRun = { round, facts: review.facts, successes: [] };
   let reported = false;
@@ -134,10 +142,11 @@ export async function runRound(review: Review, number: number): Promise<RoundRun
     if (round.problems.length === 0) await execute(review, run, assignments);
     if (round.problems.length === 0) reported = await check(review, run);
   } catch (error) {
-    round.problems = [problemOf(error, round.plan.length === 0 ? 'plan_failed' : 'review_failed')];
+    round.problems = [caller.problemOf(error, round.plan.length === 0 ? 'plan_failed' : 'review_failed')];
   }
   const outcomes = reported ? [] : afterReview(run.successes, round.problems);
-  if (outcomes.length > 0) await callLocal('countersignReport', { outcomes }, { summary: 'Tell the strategy memory' });
-  round.endedAt = iso(Date.now());
+  const occasion = { id: `round ${number}/report`, summary: 'Tell the strategy memory' };
+  if (outcomes.length > 0) await caller.call('countersignReport', { outcomes }, occasion);
+  round.endedAt = iso(caller.now());
   return run;
 }

@@ -1,0 +1,54 @@
+/** Makes a review's quick calls one after another in this process, which spares each a trip through the workflow. */
+
+import { Context } from '@temporalio/activity';
+import { type Call, type Calls, type Reply, RUN_AHEAD_MS } from '../workflows/core/calls.js';
+import { LIMITS } from '../workflows/core/limits.js';
+import type { Caller, Occasion } from '../workflows/core/review/caller.js';
+import { reread } from '../workflows/core/review/reread.js';
+import { runRounds } from '../workflows/core/review/rounds.js';
+
+type Invoke = (name: keyof Calls, call: never) => Promise<unknown>;
+
+const leaveToWorkflow = (): Promise<never> => Promise.reject('The workflow takes it from here.');
+
+/** Ends at the first call that is slow or fails, or needs a timer. The workflow makes that call, and handles its failure. */
+export async function runAhead(
+  invoke: Invoke,
+  work: Call<'countersignRunAhead'>,
+): Promise<Reply<'countersignRunAhead'>> {
+  const replies: Reply<'countersignRunAhead'> = [];
+  const calls: Promise<unknown>[] = [];
+  let stopAt = performance.now() + RUN_AHEAD_MS;
+  let bytes = 0;
+
+  // Each side gets a copy, as it would from Temporal, so that no agent or check can change another's data.
+  async function make(name: keyof Calls, call: unknown, id: string): Promise<unknown> {
+    const text = JSON.stringify(await invoke(name, JSON.parse(JSON.stringify(call)) as never));
+    bytes += Buffer.byteLength(text);
+    if (bytes > LIMITS.reviewBytes) return leaveToWorkflow();
+    replies.push([id, JSON.parse(text)]);
+    return JSON.parse(text);
+  }
+
+  function call<Name extends keyof Calls>(name: Name, call: Call<Name>, { id }: Occasion): Promise<Reply<Name>> {
+    if (performance.now() > stopAt) return leaveToWorkflow();
+    const reply = make(name, call, id);
+    calls.push(reply);
+    return reply as Promise<Reply<Name>>;
+  }
+
+  const caller: Caller = {
+    call,
+    takeTurn: ({ quick }, task, occasion) => (quick ? call('countersignTask', task, occasion) : leaveToWorkflow()),
+    sleep: leaveToWorkflow,
+    now: Date.now,
+    problemOf(error): never {
+      throw error;
+    },
+  };
+  await Promise.allSettled(['review' in work ? runRounds(caller, work.review, []) : reread(caller, work.reread)]);
+  stopAt = 0;
+  await Promise.allSettled(calls);
+  if (Context.current().cancellationSignal.aborted) await Context.current().cancelled;
+  return replies;
+}
