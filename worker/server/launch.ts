@@ -26,12 +26,20 @@ const SETTINGS = {
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
   'system.enableActivityEagerExecution': true,
+  // As in production. The dev server would read the attributes' names from the database for every call.
+  'system.forceSearchAttributesCacheRefreshOnRead': false,
   // The limit on Postgres, so that an id that works here works in production.
   'limit.maxIDLength': 255,
   'frontend.enableServerVersionCheck': false,
 };
-/** 2 is FULL: a commit is on the disk before it is acknowledged. */
-const PRAGMAS = ['journal_mode=wal', 'synchronous=2'];
+const PRAGMAS = [
+  'journal_mode=wal',
+  // FULL: a commit is on the disk before it is acknowledged.
+  'synchronous=2',
+  // In pages. One write to the server's index touches about sixty, so the stock 1,000 would last two runs.
+  'wal_autocheckpoint=10000',
+  'cache_size=16000',
+];
 const START_TIMEOUT_MS = 60_000;
 
 /** Its input closes when this process ends, even by SIGKILL. */
