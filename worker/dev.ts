@@ -38,6 +38,9 @@ function keptSecret(data: string): string {
   return secret;
 }
 
+const serverFault = (data: string, what: string): CountersignError =>
+  new CountersignError('unreachable', `Temporal's server ${what}. See ${join(data, 'temporal', 'server.log')}.`);
+
 export async function dev(files: string[], options: DevOptions): Promise<void> {
   const { port, uiPort, data, json } = options;
   const settings = await planInbox(options);
@@ -57,7 +60,9 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
     const stopping = stopRequested();
     const log = installRuntime({ shutdownSignals: [] });
     // A connection of our own, since the environment may hold the key and certificates of another server.
-    const connection = await NativeConnection.connect({ address: server.address });
+    const connection = await NativeConnection.connect({ address: server.address }).catch((cause: Error) => {
+ throw serverFault(data, `does not answer (${cause.message})`);
+});
     stops.push(() => connection.close());
     const where = { connection, namespace: 'default' };
     const worker = jobs.length > 0 ? await startWorker({ jobs, ...where }) : undefined;
@@ -79,11 +84,7 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
     if (died) {
       // A worker cannot stop in good order without its server.
       stops.length = 0;
-      const logFile = join(data, 'temporal', 'server.log');
-      throw new CountersignError(
-        'unreachable',
-        `Temporal's server ended (${died.signal ?? died.code}). See ${logFile}.`,
-      );
+      throw serverFault(data, `ended (${died.signal ?? died.code})`);
     }
     tell('', 'Stopping. Press Ctrl-C again not to wait for work under way.');
   } finally {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -9,6 +10,7 @@ import { Client, Connection } from '@temporalio/client';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../worker/ports.js';
 import { missingSearchAttributes } from '../../worker/search-attributes.js';
+import { resolveTemporal } from '../../worker/server/resolve-temporal.js';
 import { startServer } from '../../worker/server/start-server.js';
 
 async function newDirectory() {
@@ -75,6 +77,19 @@ test('each mistake gets one error that names it, and leaves the directory usable
   vi.stubEnv('COUNTERSIGN_TEMPORAL_CLI', join(directory, 'absent'));
   onTestFinished(() => void vi.unstubAllEnvs());
   await expect(startServer({ directory, port: 0, uiPort: false })).rejects.toThrow('COUNTERSIGN_TEMPORAL_CLI is');
+});
+
+test('a server that says that it serves and then crashes is started again', async () => {
+  const directory = await newDirectory();
+  const program = join(directory, 'crashes-once');
+  const script = `#!/bin/sh
+    case "$*" in *--ui-port*) if [ ! -e crashed ]; then touch crashed; echo Serving; sleep 0.2; exit 2; fi; esac
+    exec '${await resolveTemporal()}' "$@"`;
+  await writeFile(program, script, { mode: 0o755 });
+  vi.stubEnv('COUNTERSIGN_TEMPORAL_CLI', program);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { uiUrl } = await start(directory, 0);
+  expect([existsSync(join(directory, 'temporal', 'crashed')), (await fetch(uiUrl)).status]).toEqual([true, 200]);
 });
 
 test('the server outlasts a Ctrl-C, but not its parent', async () => {

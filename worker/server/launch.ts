@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
+import { get, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { CountersignError } from '../../workflows/core/error.js';
 import { ATTRIBUTES } from '../../workflows/core/names.js';
@@ -44,6 +45,12 @@ const START_TIMEOUT_MS = 60_000;
 
 /** Its input closes when this process ends, even by SIGKILL. */
 const WATCHDOG = `process.stdin.on('close', () => process.kill(Number(process.argv[1]), 'SIGKILL')).resume()`;
+
+/** The server opens this port on the side, and crashes if it cannot, even after it has said that it serves. */
+async function askWebUi(port: number, signal: AbortSignal): Promise<void> {
+  const [response] = await once(get({ host: LOOPBACK, port, method: 'HEAD', agent: false, signal }), 'response');
+  (response as IncomingMessage).resume();
+}
 
 /** Runs Temporal's dev server on the database in `folder`, and resolves when it serves. */
 export async function launch(program: string, folder: string, port: number, uiPort?: number): Promise<ServerProcess> {
@@ -90,12 +97,13 @@ export async function launch(program: string, folder: string, port: number, uiPo
     lastWords = `${lastWords}${text}`.slice(-1000);
     log.write(text);
   });
+  const signal = AbortSignal.timeout(START_TIMEOUT_MS);
   // The server prints its addresses once it serves, and nothing before that.
-  const serves = once(server.stdout, 'data', { signal: AbortSignal.timeout(START_TIMEOUT_MS) });
+  const serves = once(server.stdout, 'data', { signal }).then(() => uiPort && askWebUi(uiPort, signal));
   const problem = await Promise.race([
     serves.then(
       () => undefined,
-      () => `no answer in ${START_TIMEOUT_MS / 1000} s`,
+      (error: Error) => (signal.aborted ? `no answer in ${START_TIMEOUT_MS / 1000} s` : `its Web UI: ${error.message}`),
     ),
     exited.then(({ code, signal }) => lastWords.trim().split('\n').at(-1) || `it ended with ${signal ?? code}`),
   ]);

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { CountersignError } from '../../workflows/core/error.js';
 import { freePort, LOOPBACK } from '../ports.js';
 import { claimDirectory } from './claim-directory.js';
-import { launch, type ServerExit } from './launch.js';
+import { launch, type ServerExit, type ServerProcess } from './launch.js';
 import { resolveTemporal } from './resolve-temporal.js';
 
 export interface ServerOptions {
@@ -37,10 +37,14 @@ export async function startServer(options: ServerOptions = {}): Promise<Embedded
   const claim = await claimDirectory(directory);
   try {
     const database = join(directory, 'temporal');
-    if (!existsSync(database)) await createDatabase(program, database);
-    const port = await freePort(wantedPort, 'Temporal');
-    const uiPort = wantedUiPort === false ? undefined : await freePort(wantedUiPort, "Temporal's Web UI");
-    const server = await launch(program, database, port, uiPort);
+    const start = async (): Promise<ServerProcess & { port: number; uiPort?: number }> => {
+      if (!existsSync(database)) await createDatabase(program, database);
+      const port = await freePort(wantedPort, 'Temporal');
+      const uiPort = wantedUiPort === false ? undefined : await freePort(wantedUiPort, "Temporal's Web UI");
+      return { ...(await launch(program, database, port, uiPort)), port, uiPort };
+    };
+    // The server picks five more ports and reserves none, so now and then one is taken before it listens there.
+    const { port, uiPort, ...server } = await start().catch(start);
     await claim.handTo({ pid: server.pid, port });
     const exited = server.exited.finally(claim.release);
     return {

@@ -2,7 +2,7 @@
 
 import { shorten } from './json.js';
 import { LIMITS } from './limits.js';
-import type { Decision, RequestAttempt, RequestRecord } from './record.js';
+import type { Decision, RequestAttempt, RequestRecord, RunRecord } from './record.js';
 import type { Terms } from './terms.js';
 
 export type Subject = Pick<
@@ -16,6 +16,9 @@ export const OUTCOME_QUESTION =
 export const OUTCOME_DECISIONS: Decision[] = ['done', 'not_done', 'comment'];
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
+
+export const openRequestsOf = ({ requests }: Pick<RunRecord, 'requests'>): RequestRecord[] =>
+  requests.filter(({ status }) => status === 'open');
 
 const msOf = (time: string | undefined): number => (time === undefined ? Infinity : Date.parse(time));
 
