@@ -7,6 +7,7 @@ import { readAnswer } from '../workflows/core/answer.js';
 import { CountersignError } from '../workflows/core/error.js';
 import { jobOfRun, QUERIES, SIGNALS } from '../workflows/core/names.js';
 import type { Answer, RunRecord, Verdict } from '../workflows/core/record.js';
+import { openRequests } from '../workflows/core/request.js';
 import { lateVerdict, malformed, refused } from '../workflows/core/rules.js';
 import { isUnanswered, unlessNotFound } from './faults.js';
 import { CLOSED, type Link, type RunRef } from './link.js';
@@ -70,8 +71,7 @@ export async function sendAnswer(link: Link, { runId: given, ...options }: Answe
     if (described.status.name === 'RUNNING') verdict = await deliver(link, run, answer);
     else {
       const record = await readClosed(link, run);
-      if (record.requests.some(({ id, status }) => id === requestId && status === 'open'))
-        await reopen(link, described);
+      if (openRequests(record).some(({ id }) => id === requestId)) await reopen(link, described);
       else verdict = verdictIn(record, answer);
     }
   }

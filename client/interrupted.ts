@@ -14,7 +14,7 @@ import type { Link } from './link.js';
 export const INTERRUPTED_STATUSES = ['Terminated', 'TimedOut', 'Failed', 'Canceled'];
 export const MID_ACTION_STATES = ['acting', 'outcome'];
 
-export const openRequestsOf = ({ memo }: Pick<WorkflowExecutionInfo, 'memo'>): RequestSummary[] =>
+export const listedRequests = ({ memo }: Pick<WorkflowExecutionInfo, 'memo'>): RequestSummary[] =>
   (memo?.[MEMO.open] as RequestSummary[] | undefined) ?? [];
 
 type HistoryEvent = NonNullable<Awaited<ReturnType<WorkflowHandle['fetchHistory']>>['events']>[number];
@@ -50,7 +50,7 @@ export async function readInterrupted(
   const act = latest?.activityTaskScheduledEventAttributes;
   const activity = { ...place, type: 'activity', activityId: act?.activityId ?? undefined, isLocal: false } as const;
   const last = events.at(-1);
-  const asked = openRequestsOf(run).find(({ kind }) => kind === 'outcome');
+  const asked = listedRequests(run).find(({ kind }) => kind === 'outcome');
   const interruption: Interruption = {
     status: run.status.name === 'TERMINATED' ? 'terminated' : 'failed',
     cause:

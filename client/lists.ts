@@ -9,8 +9,9 @@ import { ATTRIBUTES, MEMO } from '../workflows/core/names.js';
 import { quoted, refuse } from '../workflows/core/options.js';
 import { isAmong, normalise, type Person, rolesOf } from '../workflows/core/people.js';
 import type { RequestKind, RequestSummary } from '../workflows/core/record.js';
+import { openRequests } from '../workflows/core/request.js';
 import type { StartMemo } from '../workflows/core/start.js';
-import { INTERRUPTED_STATUSES, MID_ACTION_STATES, openRequestsOf, readInterrupted } from './interrupted.js';
+import { INTERRUPTED_STATUSES, listedRequests, MID_ACTION_STATES, readInterrupted } from './interrupted.js';
 import type { Link } from './link.js';
 import { among, literal, search } from './search.js';
 import type { Page, PendingFilter, PendingRequest, RunFilter, RunSummary } from './types.js';
@@ -42,13 +43,13 @@ async function unsettledOf(link: Link, run: WorkflowExecutionInfo): Promise<Requ
     reopened.set(run.runId, true);
     return [];
   }
-  const { requests, requester } = await readInterrupted(link, latest);
-  return requests.filter(({ status }) => status === 'open').map((request) => summarise(request, requester));
+  const record = await readInterrupted(link, latest);
+  return openRequests(record).map((request) => summarise(request, record.requester));
 }
 
 async function pendingIn(link: Link, runs: WorkflowExecutionInfo[]): Promise<PendingRequest[]> {
   const ofRun = async (run: WorkflowExecutionInfo): Promise<PendingRequest[]> => {
-    const requests = run.status.name === 'RUNNING' ? openRequestsOf(run) : await unsettledOf(link, run);
+    const requests = run.status.name === 'RUNNING' ? listedRequests(run) : await unsettledOf(link, run);
     return requests.map((request) => ({ ...request, runId: run.workflowId, job: jobOf(run) }));
   };
   return (await Promise.all(runs.map(ofRun))).flat();

@@ -61,8 +61,8 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
     const log = installRuntime({ shutdownSignals: [] });
     // A connection of our own, since the environment may hold the key and certificates of another server.
     const connection = await NativeConnection.connect({ address: server.address }).catch((cause: Error) => {
- throw serverFault(data, `does not answer (${cause.message})`);
-});
+      throw serverFault(data, `does not answer (${cause.message})`);
+    });
     stops.push(() => connection.close());
     const where = { connection, namespace: 'default' };
     const worker = jobs.length > 0 ? await startWorker({ jobs, ...where }) : undefined;

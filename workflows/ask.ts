@@ -1,9 +1,17 @@
 import { CancellationScope, condition, sleep } from '@temporalio/workflow';
 import type { ReadAnswer } from './core/answer.js';
 import type { RequestKind, RequestRecord, RunStatus, Verdict } from './core/record.js';
-import { advance, currentAttempt, expiryMs, newRequestId, openRequest, type Subject } from './core/request.js';
+import {
+  advance,
+  currentAttempt,
+  expiryMs,
+  newRequestId,
+  openRequest,
+  openRequests,
+  type Subject,
+} from './core/request.js';
 import type { Terms } from './core/terms.js';
-import { type Desk, openRequests, replaceRequest, requestOf, settleEdit, withdraw } from './desk.js';
+import { type Desk, replaceRequest, requestOf, settleEdit, withdraw } from './desk.js';
 import { countOpened, timeClosed } from './metrics.js';
 import type { Announce } from './notices.js';
 import { publish, showOpenRequests } from './publish.js';
@@ -77,7 +85,7 @@ export async function ask(desk: Desk, asking: Asking): Promise<RequestRecord> {
     withdraw(desk, id, 'cancelled');
     settleEdit(desk);
     desk.scopes.delete(id);
-    if (openRequests(desk).length === 0) desk.record.status = 'working';
+    if (openRequests(desk.record).length === 0) desk.record.status = 'working';
     showOpenRequests(desk);
     announce(id, 'closed');
     timeClosed(requestOf(desk, id));

@@ -5,7 +5,7 @@ import { type ReadAnswer, readAnswer } from './core/answer.js';
 import { enter, fitRecord, limitComments, withRequest } from './core/ledger.js';
 import { QUERIES, SIGNALS } from './core/names.js';
 import type { RequestRecord, RunRecord, Verdict } from './core/record.js';
-import { closeRequest } from './core/request.js';
+import { closeRequest, openRequests } from './core/request.js';
 import { type Judgement, judge } from './core/rules.js';
 
 const REMEMBERED_VERDICTS = 500;
@@ -32,9 +32,6 @@ export function newDesk(record: RunRecord): Desk {
 
 export const requestOf = (desk: Desk, id: string): RequestRecord =>
   desk.record.requests.findLast((request) => request.id === id) as RequestRecord;
-
-export const openRequests = (desk: Desk): RequestRecord[] =>
-  desk.record.requests.filter(({ status }) => status === 'open');
 
 export function replaceRequest(desk: Desk, request: RequestRecord): void {
   desk.record.requests = withRequest(desk.record.requests, request);
@@ -87,7 +84,7 @@ export function listen(desk: Desk): void {
     },
     { description: 'Answers a request: { "requestId", "answer", "by" }' },
   );
-  setHandler(defineQuery<RequestRecord[]>(QUERIES.open), () => openRequests(desk), {
+  setHandler(defineQuery<RequestRecord[]>(QUERIES.open), () => openRequests(desk.record), {
     description: 'The requests that wait for an answer',
   });
   setHandler(defineQuery<RunRecord>(QUERIES.record), () => fitRecord(desk.record), {

@@ -2,7 +2,8 @@ import { getCurrentDetails, setCurrentDetails, upsertMemo, upsertSearchAttribute
 import { describeRequest } from './core/details.js';
 import { peopleTokens, requestIds, summarise } from './core/listing.js';
 import { ATTRIBUTES, MEMO } from './core/names.js';
-import { type Desk, openRequests } from './desk.js';
+import { openRequests } from './core/request.js';
+import type { Desk } from './desk.js';
 
 /**
  * Brings lists up to date. Each write costs a history event and a write to the server's index, so only changes are sent.
@@ -11,7 +12,7 @@ import { type Desk, openRequests } from './desk.js';
  */
 export function publish(desk: Desk, settlers?: string[]): void {
   const { job, requests, requester } = desk.record;
-  const open = openRequests(desk);
+  const open = openRequests(desk.record);
   if (desk.published.attributes === undefined && open.length === 0 && !settlers) return;
   const answerers = open.length > 0 ? open.flatMap(({ approvers }) => approvers) : (settlers ?? []);
   const attributes = [
@@ -36,7 +37,7 @@ export function publish(desk: Desk, settlers?: string[]): void {
 
 /** Shows the open requests in the Temporal Web UI, and with none open puts back what it showed before. */
 export function showOpenRequests(desk: Desk): void {
-  const open = openRequests(desk);
+  const open = openRequests(desk.record);
   desk.published.ownDetails ??= getCurrentDetails();
   const descriptions = open.slice(0, 3).map((request) => describeRequest(request, desk.record.runId));
   setCurrentDetails(descriptions.join('\n\n') || desk.published.ownDetails);

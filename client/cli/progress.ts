@@ -1,4 +1,5 @@
 import type { Decision, RequestRecord, RunRecord } from '../../workflows/core/record.js';
+import { openRequests } from '../../workflows/core/request.js';
 import { fold } from './fold.js';
 import type { ServerOptions } from './options.js';
 import { storyOf } from './story.js';
@@ -24,9 +25,6 @@ function usualAnswers({ kind, allowed }: RequestRecord): Decision[] {
   return kind === 'confirmation' ? ['approve', 'reject'] : allowed.filter((decision) => decision !== 'comment');
 }
 
-export const openRequestsOf = (record: RunRecord): RequestRecord[] =>
-  record.requests.filter(({ status }) => status === 'open');
-
 /**
  * Returns a function that takes one run's successive records and gives the lines that are new each time.
  * With `answerOn`, a new request is followed by the commands that answer it on that server.
@@ -35,7 +33,7 @@ export function createProgress({ answerOn }: { answerOn?: ServerOptions } = {}):
   const told = new Set<string>();
   return (record) => {
     const hints = answerOn
-      ? openRequestsOf(record).map((request) => ({
+      ? openRequests(record).map((request) => ({
           key: `${request.id} commands`,
           lines: [
             '  To answer:',

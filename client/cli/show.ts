@@ -1,10 +1,10 @@
 import type { RunRecord } from '../../workflows/core/record.js';
-import { lastMoment } from '../../workflows/core/request.js';
+import { lastMoment, openRequests } from '../../workflows/core/request.js';
 import { fold, terminalWidth } from './fold.js';
 import { follow } from './follow.js';
 import { findRun } from './ids.js';
 import type { CommonOptions } from './options.js';
-import { commandsFor, openRequestsOf } from './progress.js';
+import { commandsFor } from './progress.js';
 import { glimpse, statusLine, storyOf } from './story.js';
 import { paint, plain, plainJson, print } from './terminal.js';
 import { webUiLink } from './web-ui.js';
@@ -60,7 +60,7 @@ function showLines(record: RunRecord, link: string | undefined, options: CommonO
       ...prose('Evidence', evidence.length > 0 ? [names(evidence)] : []),
       ...labelled('Draft', whole(record.draft)),
     ],
-    ...openRequestsOf(record).map((request) => [
+    ...openRequests(record).map((request) => [
       ...prose('Waiting', [paint('bold', plain(request.question))]),
       ...labelled('Details', whole(request.details)),
       ...prose('Asked of', [names(request.approvers)]),

@@ -1,5 +1,6 @@
 import { type Context, Hono } from 'hono';
 import type { Verdict } from '../../workflows/core/record.js';
+import { openRequests } from '../../workflows/core/request.js';
 import { whyNot } from '../../workflows/core/rules.js';
 import { webUiLink } from '../cli/web-ui.js';
 import type { Page, PendingFilter } from '../types.js';
@@ -66,7 +67,7 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
     })
     .get('/run', async (context) => {
       const record = await readRun(client, parse(RunQuery, queryOf(context)).id, context.var.me);
-      const open = record.requests.filter(({ status }) => status === 'open');
+      const open = openRequests(record);
       const cannotVote = Object.fromEntries(open.map((request) => [request.id, whyNot(request, context.var.me)]));
       const view: RunView = { record, cannotVote, temporalUrl: await webUiLink(client, record.runId) };
       return context.json(view as object);

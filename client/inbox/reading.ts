@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { isAmong } from '../../workflows/core/people.js';
 import type { RunRecord } from '../../workflows/core/record.js';
 import { mayRead } from '../../workflows/core/rules.js';
-import { openRequestsOf } from '../interrupted.js';
+import { listedRequests } from '../interrupted.js';
 import type { Countersign, RunSummary } from '../types.js';
 import type { DecidedRun, Me } from './api-types.js';
 import { asRefused, Refused } from './refused.js';
@@ -25,7 +25,7 @@ export async function requireReader(client: Countersign, runId: string, me: Me):
   const listed = await client.temporal.workflow
     .getHandle(runId)
     .describe()
-    .then(openRequestsOf, () => []);
+    .then(listedRequests, () => []);
   if (listed.some(({ approvers, requester }) => isAmong(me, approvers) || requester === me.name)) return;
   await readRun(client, runId, me);
 }

@@ -10,7 +10,7 @@ installRuntime({ level: 'error' });
 
 // The events of workflow tasks are left out: how many tasks a run gets depends on timing.
 test.each([
-  [true, { activities: 2, otherEvents: 31 }],
+  [true, { activities: 2, otherEvents: 22 }],
   [false, { activities: 8, otherEvents: 44 }],
 ])('quick: %s', async (quick, budget) => {
   const refund = refundJob({ name: uniqueName('budget'), quick });

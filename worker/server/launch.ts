@@ -99,7 +99,7 @@ export async function launch(program: string, folder: string, port: number, uiPo
   });
   const signal = AbortSignal.timeout(START_TIMEOUT_MS);
   // The server prints its addresses once it serves, and nothing before that.
-  const serves = once(server.stdout, 'data', { signal }).then(() => uiPort && askWebUi(uiPort, signal));
+  const serves = once(server.stdout, 'data', { signal }).then(() => (uiPort ? askWebUi(uiPort, signal) : undefined));
   const problem = await Promise.race([
     serves.then(
       () => undefined,

@@ -3,8 +3,8 @@ import { isJob, type Job } from '../../activities/define/job.js';
 import type { Countersign } from '../../client/types.js';
 import { CountersignError } from '../../workflows/core/error.js';
 import { onlyKnown, refuse } from '../../workflows/core/options.js';
-import type { RequestRecord, RunRecord } from '../../workflows/core/record.js';
-import { expiryMs } from '../../workflows/core/request.js';
+import type { RunRecord } from '../../workflows/core/record.js';
+import { expiryMs, openRequests } from '../../workflows/core/request.js';
 import { installRuntime } from '../runtime.js';
 import { startWorker } from '../start-worker.js';
 import { answerTo, type ScriptedAnswer, silence } from './answers.js';
@@ -38,13 +38,11 @@ function quietenLogs(): void {
   }
 }
 
-const openIn = ({ requests }: RunRecord): RequestRecord | undefined => requests.find(({ status }) => status === 'open');
-
 /** A sleep keeps real time while an agent works, and jumps over the waits between its attempts. */
 async function untilPeopleAreNeeded({ clock, client, runId, longestStepMs }: Stage): Promise<RunRecord> {
   for (let stepMs = FIRST_STEP_MS; ; stepMs *= 2) {
     const record = await client.get(runId);
-    const request = openIn(record);
+    const [request] = openRequests(record);
     if (record.endedAt || (request && (await clock.currentTimeMs()) < expiryMs(request))) return record;
     await clock.sleep(Math.min(stepMs, longestStepMs));
   }
@@ -54,7 +52,7 @@ async function play(stage: Stage, answers: ScriptedAnswer[]): Promise<RunRecord>
   const { clock, client, runId } = stage;
   let record = await untilPeopleAreNeeded(stage);
   for (const scripted of answers) {
-    const request = openIn(record);
+    const [request] = openRequests(record);
     if (!request) break;
     if (scripted !== silence) {
       const verdict = await client.answer({ runId, ...answerTo(request, scripted) });

@@ -17,7 +17,7 @@ export const OUTCOME_DECISIONS: Decision[] = ['done', 'not_done', 'comment'];
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
 
-export const openRequestsOf = ({ requests }: Pick<RunRecord, 'requests'>): RequestRecord[] =>
+export const openRequests = ({ requests }: Pick<RunRecord, 'requests'>): RequestRecord[] =>
   requests.filter(({ status }) => status === 'open');
 
 const msOf = (time: string | undefined): number => (time === undefined ? Infinity : Date.parse(time));

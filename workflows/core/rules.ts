@@ -5,7 +5,7 @@ import { shorten } from './json.js';
 import { quoted } from './options.js';
 import { isAmong, normalise, type Person } from './people.js';
 import type { Decision, FieldError, Refusal, RequestRecord, RunRecord, Verdict } from './record.js';
-import { advance, closeRequest, currentAttempt, spendAttempt } from './request.js';
+import { advance, closeRequest, currentAttempt, openRequests, spendAttempt } from './request.js';
 
 export interface Judgement {
   verdict: Verdict;
@@ -51,7 +51,7 @@ export function mayRead(record: Pick<RunRecord, 'requester' | 'requests'>, perso
 /** The verdict on an answer that names no open request. */
 export function lateVerdict({ requests, status }: Pick<RunRecord, 'requests' | 'status'>, requestId: string): Verdict {
   const request = requests.find(({ id }) => id === requestId);
-  const open = requests.findLast((other) => other.status === 'open');
+  const open = openRequests({ requests }).at(-1);
   const instead = open ? ` The open request is ${open.id}.` : '';
   if (!request) {
     if (open) return refused('stale', `This run has no request ${requestId}.${instead}`);
@@ -136,7 +136,7 @@ function count(request: RequestRecord, { by, note }: ReadAnswer, decision: Decis
 
 export function judge(run: Pick<RunRecord, 'requests' | 'status'>, answer: ReadAnswer, nowMs: number): Judgement {
   if (answer.malformed) return { verdict: malformed(answer.malformed) };
-  const open = run.requests.find(({ id, status }) => id === answer.requestId && status === 'open');
+  const open = openRequests(run).find(({ id }) => id === answer.requestId);
   if (!open) return { verdict: lateVerdict(run, answer.requestId) };
 
   // A late answer closes nothing: one that was sent in time may be queued behind it.

@@ -3,8 +3,8 @@ import { callRemote, causeOf, isFailureOf, TIMEOUT_SLACK_MS } from '../calls.js'
 import { type ActionCall, type ActionPlan, FAILURES, type LastLook, LOOKUP_TIMEOUT_MS } from '../core/calls.js';
 import type { Json } from '../core/json.js';
 import type { ActionRecord, TaskRecord } from '../core/record.js';
-import { iso, OUTCOME_DECISIONS, OUTCOME_QUESTION } from '../core/request.js';
-import { openRequests, withdraw } from '../desk.js';
+import { iso, OUTCOME_DECISIONS, OUTCOME_QUESTION, openRequests } from '../core/request.js';
+import { withdraw } from '../desk.js';
 import { publish } from '../publish.js';
 import { askPeople, end, type Phase, type Run } from './run.js';
 
@@ -40,7 +40,7 @@ async function keepLookingUp(run: Run, action: ActionRecord): Promise<void> {
   for (const waitMs of run.spec.hasLookup ? LOOKUP_WAITS_MS : []) {
     await sleep(waitMs, { summary: 'Wait before looking the action up again' });
     if (!(await lookUp(run, action))) continue;
-    for (const { id } of openRequests(run.desk)) withdraw(run.desk, id, 'withdrawn');
+    for (const { id } of openRequests(run.desk.record)) withdraw(run.desk, id, 'withdrawn');
     return;
   }
 }

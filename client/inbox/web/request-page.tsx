@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { canonical, type Json } from '../../../workflows/core/json.js';
 import type { RequestRecord, RunRecord } from '../../../workflows/core/record.js';
-import { lastMoment } from '../../../workflows/core/request.js';
+import { lastMoment, openRequests } from '../../../workflows/core/request.js';
 import { requestPath, reveal, stateOf } from '../../../workflows/core/wording.js';
 import type { RunView } from '../api-types.js';
 import { DecisionBar } from './decision-bar.js';
@@ -24,7 +24,7 @@ function draftOf(record: RunRecord, request: RequestRecord): Json | undefined {
 /** Says what became of a request that is no longer open. The page never moves on to another by itself. */
 function Aftermath({ record, request }: { record: RunRecord; request: RequestRecord }): VNode {
   const state = reveal(stateOf(request) + (request.note ? `: ${request.note}` : '.'));
-  const next = record.requests.findLast(({ status }) => status === 'open');
+  const next = openRequests(record).at(-1);
   if (!next) {
     const [label, tone] = RUN_STATUSES[record.status];
     return (

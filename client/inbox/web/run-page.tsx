@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Round, RunRecord, TaskRecord } from '../../../workflows/core/record.js';
+import { openRequests } from '../../../workflows/core/request.js';
 import { requestPath, reveal } from '../../../workflows/core/wording.js';
 import type { RunView } from '../api-types.js';
 import { Ago, Card, Mark, Progress, StatusChip, useTitle } from './parts.js';
@@ -81,7 +82,7 @@ function Entry({ moment, record }: { moment: Moment; record: RunRecord }): VNode
 }
 
 function Run({ record, temporalUrl }: RunView): VNode {
-  const open = record.requests.findLast(({ status }) => status === 'open');
+  const open = openRequests(record).at(-1);
   const parts = { Draft: record.draft, Result: record.action?.result, Input: record.input };
   return (
     <>

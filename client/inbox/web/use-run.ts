@@ -1,3 +1,4 @@
+import { openRequests } from '../../../workflows/core/request.js';
 import type { RunView } from '../api-types.js';
 import { type Loaded, useApi } from './api.js';
 
@@ -5,7 +6,7 @@ const WHILE_WAITING_MS = 3000;
 const WHILE_MOVING_MS = 1000;
 
 function refreshAfterMs({ record }: RunView): number | undefined {
-  if (record.requests.some(({ status }) => status === 'open')) return WHILE_WAITING_MS;
+  if (openRequests(record).length > 0) return WHILE_WAITING_MS;
   return record.endedAt ? undefined : WHILE_MOVING_MS;
 }
 
