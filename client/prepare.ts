@@ -8,6 +8,7 @@ import { faultOfData, sizeInBytes } from '../workflows/core/json.js';
 import { LIMITS } from '../workflows/core/limits.js';
 import { taskQueueOf, WORKFLOWS } from '../workflows/core/names.js';
 import { refuse } from '../workflows/core/options.js';
+import { PRIORITIES } from '../workflows/core/priorities.js';
 import type { Preparation, Prepared } from '../workflows/core/start.js';
 import { noWorker, SilentWorker } from './faults.js';
 import type { Link } from './link.js';
@@ -39,8 +40,7 @@ async function askWorker(link: Link, job: string, inputs: unknown[]): Promise<Pr
       taskQueue,
       args: [{ job, inputs }],
       workflowExecutionTimeout: TIMEOUT_MS,
-      // A caller waits for this, so it goes ahead of the runs on the job's queue.
-      priority: { priorityKey: 1 },
+      priority: PRIORITIES.inputCheck,
       staticSummary: `${job}: check inputs before their runs start`,
     });
   } catch (error) {

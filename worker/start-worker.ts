@@ -43,7 +43,6 @@ const TUNING = {
   // A task that finds no poller waiting is written to the database and read back.
   maxConcurrentWorkflowTaskPolls: 48,
   maxConcurrentWorkflowTaskExecutions: 64,
-  nonStickyToStickyPollRatio: 0.5,
 } satisfies Partial<WorkerOptions>;
 
 function checkJobs(jobs: Job[]): Job[] {

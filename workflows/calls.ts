@@ -8,9 +8,12 @@ import {
   scheduleActivity,
   scheduleLocalActivity,
   TemporalFailure,
+  workflowInfo,
 } from '@temporalio/workflow';
 import { type Call, type Calls, FAILURES, type Reply } from './core/calls.js';
 import { CountersignError } from './core/error.js';
+import { WORKFLOWS } from './core/names.js';
+import { PRIORITIES } from './core/priorities.js';
 import type { Problem } from './core/record.js';
 
 /** A lost worker is noticed this soon. Workers beat every two seconds. */
@@ -39,7 +42,8 @@ export function callRemote<Name extends keyof Calls>(
   call: Call<Name>,
   options: Pick<ActivityOptions, 'summary' | 'retry' | 'startToCloseTimeout'>,
 ): Promise<Reply<Name>> {
-  return scheduleActivity(name, [call], { heartbeatTimeout: HEARTBEAT_TIMEOUT_MS, ...options });
+  const priority = workflowInfo().workflowType === WORKFLOWS.job ? PRIORITIES.jobActivity : undefined;
+  return scheduleActivity(name, [call], { heartbeatTimeout: HEARTBEAT_TIMEOUT_MS, priority, ...options });
 }
 
 /** What went wrong inside an activity or a child. Cancellations and bugs are thrown on. */

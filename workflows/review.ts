@@ -1,3 +1,4 @@
+import type { Priority } from '@temporalio/common';
 import { defineQuery, executeChild, setHandler, uuid4, workflowInfo } from '@temporalio/workflow';
 import { callerFor } from './caller.js';
 import { callLocal, checkingOptions } from './calls.js';
@@ -17,10 +18,11 @@ export async function countersignReview(start: ReviewStart): Promise<ReviewEnd> 
   return runRounds(caller, start, rounds);
 }
 
-export function startReview(start: ReviewStart, label: number | string): Promise<ReviewEnd> {
+export function startReview(start: ReviewStart, label: number | string, priority?: Priority): Promise<ReviewEnd> {
   return executeChild<typeof countersignReview>(WORKFLOWS.review, {
     workflowId: reviewIdOf(workflowInfo().workflowId.slice(0, 230), label),
     args: [start],
+    priority,
     staticSummary: `${start.spec.job}: plan, execute and review`,
   });
 }

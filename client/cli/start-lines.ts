@@ -19,10 +19,7 @@ interface Refused {
   error: Omit<Fault, 'exitCode'>;
 }
 
-/**
- * Starts a run for each line, and reports in the lines' order. A line's input is checked in the same queue as the runs
- * before it, so a long file is taken in at the pace of its workers, and a slow check is no reason to give up.
- */
+/** Starts a run for each line, and reports in the lines' order. A busy worker's slow check is no reason to give up. */
 export function startLines(
   client: Pick<Countersign, 'start'>,
   job: string,

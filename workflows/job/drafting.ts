@@ -1,5 +1,6 @@
 import { callLocal, problemOf } from '../calls.js';
 import { factOf, markStale, sourceNames } from '../core/facts.js';
+import { PRIORITIES } from '../core/priorities.js';
 import type { ReviewStart } from '../core/review/rounds.js';
 import { publish } from '../publish.js';
 import { startReview } from '../review.js';
@@ -43,7 +44,7 @@ export async function draft(run: Run): Promise<Phase> {
     if (run.problems.some(({ code }) => code === 'job_changed')) await followChangedJob(run);
     const spec = { ...run.spec.review, maxRounds: run.roundsGranted, budget: budgetLeft(run) };
     const start = { spec, input: run.input, ...(run.desk.record.rounds.length > 0 && continuation(run)) };
-    const { rounds, facts, ruling } = await startReview(start, run.desk.record.rounds.length + 1);
+    const { rounds, facts, ruling } = await startReview(start, run.desk.record.rounds.length + 1, PRIORITIES.review);
     return adopt(run, rounds, facts, ruling);
   } catch (error) {
     return adopt(run, [nextRound(run, 'agents', { problems: [problemOf(error, 'review_failed')] })], run.facts);
