@@ -23,8 +23,8 @@ const INTERRUPTED_IN_ACTION = `${among(STATE.name, MID_ACTION_STATES)} AND ${amo
 /** The index is written a moment after the run. */
 const LOOKUP_WAITS_MS = [0, 100, 400, 1000];
 
-/** A closed workflow stays in the index as it was, even after another has taken its run up. */
-const reopened = new LRUCache<string, true>({ max: 10_000 });
+/** A closed workflow stays in the index as it was: also one that never acted, or whose run another has taken up. */
+const nothingToSettle = new LRUCache<string, true>({ max: 10_000 });
 
 const jobOf = ({ searchAttributes, type }: WorkflowExecutionInfo): string =>
   String(searchAttributes[JOB.name]?.[0] ?? type);
@@ -37,14 +37,12 @@ const ofPerson = (person: Person | undefined, tokenOf: (role: string) => string)
   person && among(PEOPLE.name, rolesOf(person).map(tokenOf));
 
 async function unsettledOf(link: Link, run: WorkflowExecutionInfo): Promise<RequestSummary[]> {
-  if (reopened.has(run.runId)) return [];
+  if (nothingToSettle.has(run.runId)) return [];
   const latest = await link.temporal.workflow.getHandle(run.workflowId).describe();
-  if (latest.runId !== run.runId) {
-    reopened.set(run.runId, true);
-    return [];
-  }
-  const record = await readInterrupted(link, latest);
-  return openRequests(record).map((request) => summarise(request, record.requester));
+  const record = latest.runId === run.runId ? await readInterrupted(link, latest) : undefined;
+  const unsettled = record ? openRequests(record).map((request) => summarise(request, record.requester)) : [];
+  if (unsettled.length === 0) nothingToSettle.set(run.runId, true);
+  return unsettled;
 }
 
 async function pendingIn(link: Link, runs: WorkflowExecutionInfo[]): Promise<PendingRequest[]> {

@@ -1,18 +1,18 @@
-/** `npm run bench -- [--json] [--passes 3]`: the refund job beside the same flow written by hand on Temporal. */
+/** `npm run bench -- [--json] [--passes 7]`: the refund job beside the same flow written by hand on Temporal. */
 
 import { parseArgs } from 'node:util';
 import { compare, median, rounded, startSide, stockServer, tunedServer, withSpread } from './sides/harness.js';
 
-const { values } = parseArgs({ options: { json: { type: 'boolean' }, passes: { type: 'string', default: '3' } } });
+const { values } = parseArgs({ options: { json: { type: 'boolean' }, passes: { type: 'string', default: '7' } } });
 
 const { address } = await tunedServer();
 const sides = {
+  ordinary: await startSide('./countersign.mjs', { address, quick: false }),
   'by hand': await startSide('./by-hand.mjs', { address }),
   quick: await startSide('./countersign.mjs', { address, quick: true }),
-  ordinary: await startSide('./countersign.mjs', { address, quick: false }),
   'by hand, stock server': await startSide('./by-hand.mjs', await stockServer()),
 };
-const figures = await compare(sides, { passes: Number(values.passes), alone: 9, loaded: 96, warmUp: 64 });
+const figures = await compare(sides, { passes: Number(values.passes), alone: 7, loaded: 96 });
 
 const over = (these, those) => these.map((value, pass) => value / those[pass]);
 const throughput = (ours, theirs) => over(figures[ours].perSecond, figures[theirs].perSecond);

@@ -10,7 +10,7 @@ for (const agentMs of [0, 1000]) {
     'LangGraph.js': await startSide('../rivals/langgraph.mjs', { agentMs, folder: newFolder() }),
     Mastra: await startSide('../rivals/mastra.mjs', { agentMs, folder: newFolder() }),
   };
-  await compare(sides, { passes: 3, alone: agentMs ? 3 : 11, loaded: 96, warmUp: 64, settleMs: 4000 });
+  await compare(sides, { passes: 3, alone: agentMs ? 3 : 11, loaded: 96, warmUp: 64 });
   for (const side of Object.values(sides)) side.stop();
 }
 process.exit();

@@ -11,7 +11,7 @@ installRuntime({ level: 'error' });
 // The events of workflow tasks are left out: how many tasks a run gets depends on timing.
 test.each([
   [true, { activities: 2, otherEvents: 22 }],
-  [false, { activities: 8, otherEvents: 44 }],
+  [false, { activities: 8, otherEvents: 43 }],
 ])('quick: %s', async (quick, budget) => {
   const refund = refundJob({ name: uniqueName('budget'), quick });
   const { client, stop } = await startWorker({ jobs: [refund], address: temporalAddress() });

@@ -19,7 +19,7 @@ export const QUERIES = {
 /** The search attributes that a namespace needs, with their types. */
 export const ATTRIBUTES = {
   job: { name: 'CountersignJob', type: 'KEYWORD' },
-  /** The kind of the open request, or `acting` from the moment that the action may start, or else `working`. */
+  /** The kind of the open request, or `acting` from the last reads before the action, or else `working`. */
   state: { name: 'CountersignState', type: 'KEYWORD' },
   /** The ids of the run's latest requests. */
   requests: { name: 'CountersignRequests', type: 'KEYWORD_LIST' },

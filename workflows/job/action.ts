@@ -5,7 +5,6 @@ import type { Json } from '../core/json.js';
 import type { ActionRecord, TaskRecord } from '../core/record.js';
 import { iso, OUTCOME_DECISIONS, OUTCOME_QUESTION, openRequests } from '../core/request.js';
 import { withdraw } from '../desk.js';
-import { publish } from '../publish.js';
 import { askPeople, end, type Phase, type Run } from './run.js';
 
 const IDEMPOTENT_ATTEMPTS = 5;
@@ -106,8 +105,6 @@ export async function act(
     startedAt: iso(Date.now()),
   };
   Object.assign(desk.record, { action, status: 'acting' });
-  // Committed with the activity, so a run that is terminated from now on reads as `action_unknown`.
-  publish(desk, settlers);
 
   return CancellationScope.nonCancellable(async () => {
     try {
@@ -126,7 +123,6 @@ export async function act(
       const cause = causeOf(error);
       if (isFailureOf(cause, FAILURES.stale)) {
         Object.assign(desk.record, { action: undefined, status: 'working' });
-        publish(desk);
         return undefined;
       }
       action.error = cause.name === 'TimeoutFailure' ? 'Its worker stopped reporting.' : cause.message;

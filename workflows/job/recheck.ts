@@ -64,8 +64,9 @@ export async function recheckAndAct(run: Run): Promise<Phase> {
   const { spec, input, facts, key, desk } = run;
   const start = { spec: spec.review, input, facts, key, draftSchema: spec.draftSchema };
   const steps = sourcesRead(start);
+  // One write serves the reads and the action. If the run is terminated, its history says which of them it was in.
+  publish(desk, spec.cases.approvers);
   for (let lateStarts = 1; ; lateStarts++) {
-    if (steps.some(({ quick }) => !quick)) publish(desk);
     const readAtMs = Date.now();
     const caller = await callerFor(steps, { reread: start }, 'Read the quick sources and check again before acting');
     const { read, action, ...checked } = await reread(caller, start);

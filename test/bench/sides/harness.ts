@@ -62,22 +62,22 @@ export const rounded = (value) => Number(value.toPrecision(3));
 export const withSpread = (values) =>
   `${rounded(median(values))} (${rounded(Math.min(...values))} to ${rounded(Math.max(...values))})`;
 
-/** A server works on for a run after it has ended: it writes its index, and fires the 10 s timers of its workflow tasks. */
-const SETTLE_MS = 11_000;
+/** A server writes its index a moment after a run has ended. */
+const SETTLE_MS = 1000;
 
-/** Each side's p50 latency alone and its throughput, for each pass. The order of the sides flips from pass to pass. */
-export async function compare(sides, { passes, alone, loaded, inFlight = 32, warmUp = loaded, settleMs = SETTLE_MS }) {
+/**
+ * Each side's p50 latency alone and its throughput, for each pass. The order of the sides flips from pass to pass, so
+ * sides that are listed together are always measured together.
+ */
+export async function compare(sides, { passes, alone, loaded, inFlight = 32, warmUp = loaded }) {
   const names = Object.keys(sides);
   const figures = Object.fromEntries(names.map((name) => [name, { latencyMs: [], perSecond: [] }]));
   const turns = Array.from({ length: passes }, (_, pass) => (pass % 2 ? names.toReversed() : names)).flat();
+  const time = (name, runs, atOnce) => sleep(SETTLE_MS).then(() => sides[name].time(runs, atOnce));
   console.error(`Warming up, then ${passes} passes…`);
-  for (const name of names) await sides[name].time(warmUp, loaded ? inFlight : 1);
-  if (loaded) await sleep(settleMs);
-  for (const name of turns) figures[name].latencyMs.push(median((await sides[name].time(alone, 1)).latenciesMs));
-  for (const name of loaded ? turns : []) {
-    await sleep(settleMs);
-    figures[name].perSecond.push((await sides[name].time(loaded, inFlight)).perSecond);
-  }
+  for (const name of names) await time(name, warmUp, loaded ? inFlight : 1);
+  for (const name of loaded ? turns : []) figures[name].perSecond.push((await time(name, loaded, inFlight)).perSecond);
+  for (const name of turns) figures[name].latencyMs.push(median((await time(name, alone, 1)).latenciesMs));
   for (const [name, { latencyMs, perSecond }] of Object.entries(figures)) {
     const throughput = loaded ? `runs/s ${withSpread(perSecond)}` : '';
     console.error(`${name.padEnd(28)}ms alone ${withSpread(latencyMs).padEnd(26)}${throughput}`);
