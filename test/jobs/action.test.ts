@@ -83,6 +83,33 @@ test('a started action is never cancelled, by the client or by Temporal', async 
   expect(await run.result()).toMatchObject({ status: 'completed', action: { result: { aborted: false } } });
 });
 
+test('a run terminated in its last reads has not acted, waits in no list, and can be restarted', async () => {
+  const [reading, released] = [gate(), gate()];
+  const { start, client, name, world } = await served((world) => ({
+    order: {
+      async read() {
+        if (++world.reads !== 2) return world.order;
+        reading.open();
+        return released.opened.then(() => world.order);
+      },
+    },
+  }));
+  const run = await start();
+  await run.approve();
+  await reading.opened;
+  await run.handle.terminate();
+  released.open();
+  await expect
+    .poll(async () => (await client.runs({ job: name, finished: true })).items, { timeout: 30_000 })
+    .toHaveLength(1);
+  const { status, action } = await run.get();
+  expect([status, action, (await client.pending({ job: name })).items]).toEqual(['terminated', undefined, []]);
+
+  const again = await start({}, { restart: true });
+  await again.approve();
+  expect([(await again.result()).status, paid(world)]).toEqual(['completed', [100]]);
+});
+
 test('a run terminated in mid-action reads as unknown, waits in the list, and can be settled', async () => {
   const [started, paying] = [gate(), gate()];
   const { start, client, name, world, stopWorker, startWorker } = await served((world) => ({

@@ -13,6 +13,18 @@ export const STATES = {
     finish: approve,
   }),
 
+  'after-quick-rounds': (world) => {
+    const broken = () => Promise.reject(new Error('Down.'));
+    const learning = (_input, { problems }) => ({ amount: problems.length > 0 ? REQUEST.amount : 5000 });
+    return {
+      world,
+      input: REQUEST,
+      options: { order: { quick: true }, draft: { quick: true, maxAttempts: 1, agents: { broken, learning } } },
+      reach: (run) => run.asked(),
+      finish: approve,
+    };
+  },
+
   'half-a-quorum': (world) => ({
     world,
     input: REQUEST,

@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Client, Connection } from '@temporalio/client';
+import sqlite from 'node-sqlite3-wasm';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../worker/ports.js';
 import { missingSearchAttributes } from '../../worker/search-attributes.js';
@@ -47,6 +48,26 @@ test('a server that is killed comes back with its runs, its attributes and ten y
   expect(Number(config.workflowExecutionRetentionTtl.seconds)).toBe(3653 * 86_400);
   expect(await missingSearchAttributes(connection, 'default')).toEqual([]);
   expect((await fetch(uiUrl)).status).toBe(200);
+});
+
+test('only what Countersign searches by is indexed, and any other search still works', async () => {
+  const directory = await newDirectory();
+  const { client, connection, stop } = await start(directory);
+  await client.workflow.start('waits', { workflowId: 'found', taskQueue: 'nobody' });
+  const query = `WorkflowType = 'waits' AND TaskQueue = 'nobody'`;
+  await expect.poll(async () => (await client.workflow.count(query)).count, { timeout: 30_000 }).toBe(1);
+  const { config } = await connection.workflowService.describeNamespace({ namespace: 'default' });
+  await stop();
+
+  const database = new sqlite.Database(join(directory, 'temporal', 'temporal.db'));
+  onTestFinished(() => database.close());
+  database.exec('PRAGMA locking_mode = EXCLUSIVE');
+  expect(database.all('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }]);
+  const indexed = database
+    .all(`SELECT sql FROM sqlite_master WHERE tbl_name = 'executions_visibility' AND sql LIKE 'CREATE INDEX%'`)
+    .map(({ sql }) => /namespace_id, \(?(\w+)/.exec(sql)[1])
+    .map((column) => config.customSearchAttributeAliases[column] ?? column);
+  expect(indexed.sort()).toEqual(['COALESCE', 'CountersignJob', 'CountersignState', 'status', 'workflow_id']);
 });
 
 test('each mistake gets one error that names it, and leaves the directory usable', async () => {

@@ -11,8 +11,12 @@ export function newWorld() {
   return { order: { paid: 1000, shipped: false }, reads: 0, ledger: [], notices: [] };
 }
 
-/** `draft` holds options of the drafting task; the rest are the job's, merged one level deep. */
-export function refundJob(name, world, { draft: draftOptions, review, confirm, action, ...options } = {}) {
+/** `order` and `draft` hold options of those steps; the rest are the job's, merged one level deep. */
+export function refundJob(
+  name,
+  world,
+  { order: orderOptions, draft: draftOptions, review, confirm, action, ...options } = {},
+) {
   const order = source({
     name: 'read_order',
     input: Input,
@@ -22,6 +26,7 @@ export function refundJob(name, world, { draft: draftOptions, review, confirm, a
       return world.order;
     },
     evidence: (_order, { orderId }) => `order:${orderId}`,
+    ...orderOptions,
   });
   const draft = task({
     name: 'write_draft',

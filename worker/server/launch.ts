@@ -20,6 +20,8 @@ export interface ServerProcess {
   kill(): Promise<void>;
 }
 
+export const DATABASE_FILE = 'temporal.db';
+
 const SETTINGS = {
   // At the stock rates every hop between a workflow and an activity waits about 50 ms.
   'history.transferProcessorMaxPollRPS': 10_000,
@@ -37,7 +39,7 @@ const PRAGMAS = [
   'journal_mode=wal',
   // FULL: a commit is on the disk before it is acknowledged.
   'synchronous=2',
-  // In pages. One write to the server's index touches about sixty, so the stock 1,000 would last two runs.
+  // Both in pages. The stock log of 1,000 is full after a few runs.
   'wal_autocheckpoint=10000',
   'cache_size=16000',
 ];
@@ -56,7 +58,7 @@ async function askWebUi(port: number, signal: AbortSignal): Promise<void> {
 export async function launch(program: string, folder: string, port: number, uiPort?: number): Promise<ServerProcess> {
   const flags = [
     // A relative name, since SQLite would read "?", "#" and "%" in a path as parts of a URI.
-    '--db-filename=temporal.db',
+    `--db-filename=${DATABASE_FILE}`,
     `--ip=${LOOPBACK}`,
     `--port=${port}`,
     uiPort ? `--ui-port=${uiPort}` : '--headless',

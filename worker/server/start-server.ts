@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { CountersignError } from '../../workflows/core/error.js';
 import { freePort, LOOPBACK } from '../ports.js';
 import { claimDirectory } from './claim-directory.js';
-import { launch, type ServerExit, type ServerProcess } from './launch.js';
+import { DATABASE_FILE, launch, type ServerExit, type ServerProcess } from './launch.js';
 import { resolveTemporal } from './resolve-temporal.js';
 
 export interface ServerOptions {
@@ -73,20 +73,19 @@ async function createDatabase(program: string, database: string): Promise<void> 
   await writeFile(join(partial, '.gitignore'), '*\n');
   const port = await freePort(0, 'Temporal');
   // Only a first start needs these before the server runs.
-  const [server, { Connection }, { msToTs }] = await Promise.all([
+  const [server, { Connection }, { msToTs }, { trimIndexes }] = await Promise.all([
     launch(program, partial, port),
     import('@temporalio/client'),
     import('@temporalio/common'),
+    import('./trim-indexes.js'),
   ]);
   const connection = Connection.lazy({ address: `${LOOPBACK}:${port}` });
-  try {
-    await connection.workflowService.updateNamespace({
-      namespace: 'default',
-      config: { workflowExecutionRetentionTtl: msToTs('3653 days') },
+  const { config } = await connection.workflowService
+    .updateNamespace({ namespace: 'default', config: { workflowExecutionRetentionTtl: msToTs('3653 days') } })
+    .finally(async () => {
+      await connection.close();
+      await server.kill();
     });
-  } finally {
-    await connection.close();
-    await server.kill();
-  }
+  trimIndexes(join(partial, DATABASE_FILE), config?.customSearchAttributeAliases ?? {});
   await rename(partial, database);
 }
