@@ -1,7 +1,8 @@
-/** Makes a review's quick calls one after another in this process, which spares each a trip through the workflow. */
+/** Makes a review's quick calls in this process, which spares each a trip through the workflow. */
 
+import { setImmediate } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
-import { type Call, type Calls, type Reply, RUN_AHEAD_MS } from '../workflows/core/calls.js';
+import { type Call, type Calls, type Reply, RUN_AHEAD } from '../workflows/core/calls.js';
 import { LIMITS } from '../workflows/core/limits.js';
 import type { Caller, Occasion } from '../workflows/core/review/caller.js';
 import { reread } from '../workflows/core/review/reread.js';
@@ -18,20 +19,23 @@ export async function runAhead(
 ): Promise<Reply<'countersignRunAhead'>> {
   const replies: Reply<'countersignRunAhead'> = [];
   const calls: Promise<unknown>[] = [];
-  let stopAt = performance.now() + RUN_AHEAD_MS;
+  let stopAt = performance.now() + RUN_AHEAD.startsByMs;
   let bytes = 0;
 
   // Each side gets a copy, as it would from Temporal, so that no agent or check can change another's data.
   async function make(name: keyof Calls, call: unknown, id: string): Promise<unknown> {
     const text = JSON.stringify(await invoke(name, JSON.parse(JSON.stringify(call)) as never));
     bytes += Buffer.byteLength(text);
-    if (bytes > LIMITS.reviewBytes) return leaveToWorkflow();
+    // All replies share one payload. Only outputs that are over the review's own limit can overfill it.
+    if (bytes > LIMITS.recordBytes) return leaveToWorkflow();
+    // The review acts on each reply before it gets the next, as in the workflow, and other work gets its turn.
+    await setImmediate();
     replies.push([id, JSON.parse(text)]);
     return JSON.parse(text);
   }
 
   function call<Name extends keyof Calls>(name: Name, call: Call<Name>, { id }: Occasion): Promise<Reply<Name>> {
-    if (performance.now() > stopAt) return leaveToWorkflow();
+    if (performance.now() > stopAt || bytes > LIMITS.valueBytes) return leaveToWorkflow();
     const reply = make(name, call, id);
     calls.push(reply);
     return reply as Promise<Reply<Name>>;
@@ -46,9 +50,16 @@ export async function runAhead(
       throw error;
     },
   };
-  await Promise.allSettled(['review' in work ? runRounds(caller, work.review, []) : reread(caller, work.reread)]);
-  stopAt = 0;
-  await Promise.allSettled(calls);
+  const reviewing = 'review' in work ? runRounds(caller, work.review, []) : reread(caller, work.reread);
+  const over = Promise.allSettled([reviewing]).then(() => {
+    stopAt = 0;
+    return Promise.allSettled(calls);
+  });
+  // A check or a plan function can hang, and must not take the other replies with it.
+  await new Promise((resolve) => {
+    const timer = setTimeout(resolve, RUN_AHEAD.endsByMs);
+    void over.then(resolve).finally(() => clearTimeout(timer));
+  });
   if (Context.current().cancellationSignal.aborted) await Context.current().cancelled;
   return replies;
 }

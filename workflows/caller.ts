@@ -3,7 +3,7 @@
 import { sleep, TimeoutFailure } from '@temporalio/workflow';
 import { callLocal, callRemote, causeOf, isFailureOf, problemOf, TIMEOUT_SLACK_MS } from './calls.js';
 import { attemptsLeft, withLost } from './core/attempts.js';
-import { type Call, FAILURES, type Reply, RUN_AHEAD_MS, type TaskCall } from './core/calls.js';
+import { FAILURES, type Reply, type TaskCall } from './core/calls.js';
 import type { Attempt } from './core/record.js';
 import type { Caller, Occasion } from './core/review/caller.js';
 import type { TaskSpec } from './core/spec.js';
@@ -40,30 +40,3 @@ export const oneByOne: Caller = {
   now: () => Date.now(),
   problemOf,
 };
-
-/**
- * Where some of these steps are quick, has the worker run ahead through the same code, in one local activity, for as
- * long as all that it meets is quick. The caller gives back the replies that the worker got, and makes the other calls.
- */
-export async function callerFor(
-  steps: TaskSpec[],
-  work: Call<'countersignRunAhead'>,
-  summary: string,
-): Promise<Caller> {
-  if (!steps.some(({ quick }) => quick)) return oneByOne;
-  const options = { summary, startToCloseTimeout: RUN_AHEAD_MS + 10_000, retry: { maximumAttempts: 1 } };
-  const replies = await callLocal('countersignRunAhead', work, options).then(
-    (known) => new Map(known),
-    (error: unknown) => {
-      causeOf(error);
-      return new Map<string, unknown>();
-    },
-  );
-  const known = <Known>({ id }: Occasion): Promise<Known> | undefined =>
-    replies.has(id) ? Promise.resolve(replies.get(id) as Known) : undefined;
-  return {
-    ...oneByOne,
-    call: (name, call, occasion) => known(occasion) ?? oneByOne.call(name, call, occasion),
-    takeTurn: (spec, call, occasion) => known(occasion) ?? takeTurn(spec, call, occasion),
-  };
-}

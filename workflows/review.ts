@@ -1,6 +1,5 @@
 import type { Priority } from '@temporalio/common';
 import { defineQuery, executeChild, setHandler, uuid4, workflowInfo } from '@temporalio/workflow';
-import { callerFor } from './caller.js';
 import { callLocal, checkingOptions } from './calls.js';
 import { evidenceOf, valuesOf } from './core/facts.js';
 import type { Json } from './core/json.js';
@@ -9,6 +8,7 @@ import { QUERIES, reviewIdOf, WORKFLOWS } from './core/names.js';
 import { onlyKnown, wholeNumber } from './core/options.js';
 import type { Problem, Round } from './core/record.js';
 import { type ReviewEnd, type ReviewStart, runRounds } from './core/review/rounds.js';
+import { callerFor } from './run-ahead.js';
 
 /** The child workflow. */
 export async function countersignReview(start: ReviewStart): Promise<ReviewEnd> {

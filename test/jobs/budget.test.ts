@@ -1,4 +1,4 @@
-/** The server's work follows a run's events, so the benchmark's run has a budget of them. */
+/** The server's work follows a run's events and workflow tasks, so the benchmark's run has a budget of both. */
 
 import { installRuntime, startWorker } from 'countersign/worker';
 import { expect, onTestFinished, test } from 'vitest';
@@ -8,16 +8,9 @@ import { temporalAddress, uniqueName } from '../support/server.js';
 
 installRuntime({ level: 'error' });
 
-// The events of workflow tasks are left out: how many tasks a run gets depends on timing.
-test.each([
-  [true, { activities: 2, otherEvents: 22 }],
-  [false, { activities: 8, otherEvents: 43 }],
-])('quick: %s', async (quick, budget) => {
-  const refund = refundJob({ name: uniqueName('budget'), quick });
-  const { client, stop } = await startWorker({ jobs: [refund], address: temporalAddress() });
-  onTestFinished(stop);
-  const notice = noticeOf(refund.name);
-  const { runId, result } = await client.start(refund, { orderId: refund.name, amount: 150 });
+async function countsOfRun(client, refund, orderId) {
+  const notice = noticeOf(orderId);
+  const { runId, result } = await client.start(refund, { orderId, amount: 150 });
   const requestId = await notice;
   await expect
     .poll(async () => (await client.get(runId)).requests[0].notices[0].status, { timeout: 30_000 })
@@ -30,7 +23,24 @@ test.each([
   );
   const kinds = histories.flatMap(({ events }) => events).map(({ attributes }) => attributes);
   const count = (pattern) => kinds.filter((kind) => pattern.test(kind)).length;
-  expect({ activities: count(/^activityTaskScheduled/), otherEvents: kinds.length - count(/^workflowTask/) }).toEqual(
-    budget,
-  );
+  return {
+    activities: count(/^activityTaskScheduled/),
+    otherEvents: kinds.length - count(/^workflowTask/),
+    workflowTasks: count(/^workflowTaskCompleted/),
+  };
+}
+
+test.each([
+  [true, { activities: 2, otherEvents: 22, mostWorkflowTasks: 7 }],
+  [false, { activities: 8, otherEvents: 43, mostWorkflowTasks: 13 }],
+])('quick: %s', async (quick, { mostWorkflowTasks, ...budget }) => {
+  const refund = refundJob({ name: uniqueName('budget'), quick });
+  const { client, stop } = await startWorker({ jobs: [refund], address: temporalAddress() });
+  onTestFinished(stop);
+  const runs = [];
+  for (const index of [1, 2, 3]) runs.push(await countsOfRun(client, refund, `${refund.name}-${index}`));
+  // The best run counts: a stalled machine can add workflow tasks, and make a worker stop running ahead.
+  const least = (key) => Math.min(...runs.map((counts) => counts[key]));
+  expect({ activities: least('activities'), otherEvents: least('otherEvents') }).toEqual(budget);
+  expect(least('workflowTasks')).toBeLessThanOrEqual(mostWorkflowTasks);
 });

@@ -93,8 +93,56 @@ test('steps that outlast the time for running ahead each run once', async () => 
 
 test('outputs that pass the limit together make a case that names it', async () => {
   const links = Array(10).fill(() => 'x'.repeat(250_000));
-  const { start } = await chained({ quick: ['order', ...links.map((_, index) => `link${index}`), 'draft'], links });
+  const { start, calls } = await chained({
+    quick: ['order', ...links.map((_, index) => `link${index}`), 'draft'],
+    links,
+  });
   expect((await (await start()).asked()).question).toMatch(/"link4".*over the limit of 1048576/);
+  expect(calls).toEqual({ order: 1, link0: 1, link1: 1, link2: 1, link3: 1, link4: 1 });
+});
+
+test('steps that ran beside one that failed later are all in the record', async () => {
+  const calls = [];
+  const drafted = gate();
+  const step = (name, read, needs) =>
+    source({
+      name,
+      input: Input,
+      output: z.int(),
+      quick: true,
+      maxAttempts: 1,
+      needs,
+      read: () => read(calls.push(name)),
+    });
+  const doomed = step('doomed', () =>
+    drafted.opened.then(() => sleep(20)).then(() => Promise.reject(new Error('Down.'))),
+  );
+  const first = step('first', () => 1);
+  const second = step('second', () => 2, { first });
+  const write = ({ amount }) => {
+    drafted.open(calls.push('draft'));
+    return { amount };
+  };
+  const draft = task({ name: 'draft', input: Input, output: Draft, quick: true, needs: { second }, agents: { write } });
+  const { start } = await served({
+    steps: { doomed, first, second, draft },
+    review: { checks: { never: () => false } },
+  });
+  const run = await start();
+  await run.asked();
+  expect(outline(await run.get())).toEqual([
+    ['first: success', 'second: success', 'draft: success', 'doomed: error', 'task_failed'],
+  ]);
+  expect(calls).toEqual(['doomed', 'first', 'second', 'draft']);
+});
+
+test('a check that hangs once costs no step a second call', async () => {
+  let checks = 0;
+  const review = { checks: { hangs: () => (++checks === 1 ? new Promise(() => {}) : false) } };
+  const { start, calls } = await chained({ quick: ['order', 'draft'], review });
+  await start();
+  await expect.poll(() => checks, { timeout: 60_000 }).toBe(2);
+  expect(calls).toEqual({ order: 1, draft: 1 });
 });
 
 test('a plan function that fails makes a case that names it', async () => {

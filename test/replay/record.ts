@@ -1,6 +1,6 @@
 /**
  * Saves the history of a run in each state where a deploy can find it: `npx jiti test/replay/record.ts LABEL`.
- * Run it with a new label before a release that changes a workflow. Saved histories are never rewritten.
+ * Run it with a new label before a release that changes a workflow. A released version's histories are never rewritten.
  */
 
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';

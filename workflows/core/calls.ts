@@ -25,8 +25,8 @@ export const FAILURES = {
 
 export const NOTICE_TIMEOUT_MS = 30_000;
 export const LOOKUP_TIMEOUT_MS = 30_000;
-/** A worker that runs ahead starts no call after this long, since nothing is stored until it is done. */
-export const RUN_AHEAD_MS = 1000;
+/** Nothing is stored while a worker runs ahead, so it starts calls only for so long, and waits for them only so long. */
+export const RUN_AHEAD = { startsByMs: 1000, endsByMs: 11_000 } as const;
 
 /** A task of a job, or without `job` a task that stands alone. */
 export interface TaskAddress {
@@ -125,7 +125,7 @@ export interface Calls {
   countersignChoose(call: TaskAddress & { before: Attempt[]; faulted: Failure[]; maxAttempts: number }): Choice | null;
   /** Without a fact, a quick task's attempt has failed. Any other task throws its failure, for Temporal to retry. */
   countersignTask(call: TaskCall): { fact?: Fact; attempts: Attempt[] };
-  /** The replies to the calls that it could make, each with its occasion's id. */
+  /** The replies to the calls that it could make, in the order of their arrival, each with its occasion's id. */
   countersignRunAhead(call: { review: ReviewStart } | { reread: RereadStart }): [string, unknown][];
   /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */
   countersignCheck(call: CheckCall & { successes: Outcome[]; reviewerNext: boolean }): Checked;

@@ -1,4 +1,3 @@
-import { callerFor } from '../caller.js';
 import type { Checked, LastLook } from '../core/calls.js';
 import { changesBetween } from '../core/changes.js';
 import { type Facts, only, valuesOf } from '../core/facts.js';
@@ -9,6 +8,7 @@ import { reread, sourcesRead } from '../core/review/reread.js';
 import type { StepsRun } from '../core/review/steps.js';
 import type { TaskSpec } from '../core/spec.js';
 import { publish } from '../publish.js';
+import { callerFor } from '../run-ahead.js';
 import { act } from './action.js';
 import { adopt, nextRound, type Phase, type Run } from './run.js';
 
