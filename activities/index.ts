@@ -1,14 +1,14 @@
 import { ApplicationFailure } from '@temporalio/common';
-import { afterReview } from '../workflows/core/attempts.js';
 import { type Call, type Calls, FAILURES, type Reply } from '../workflows/core/calls.js';
 import type { Json } from '../workflows/core/json.js';
 import type { Preparation } from '../workflows/core/start.js';
 import { act, lookUp, recheck } from './action.js';
 import { factFrom } from './attempt.js';
+import { checkRound } from './check-round.js';
 import type { Job } from './define/job.js';
 import { parseData } from './define/parse.js';
 import { notify } from './notify.js';
-import { planRound } from './planning.js';
+import { planAhead, planRound } from './planning.js';
 import type { Registry } from './registry.js';
 import { checkDraft, inputOf } from './review.js';
 import { runAhead } from './run-ahead.js';
@@ -54,7 +54,14 @@ export function createActivities(registry: Registry, strategy: Strategy): Activi
       strategy.ready().then(() => activity(call));
   const activities: Activities = {
     countersignPrepare: async ({ job, inputs }) => inputs.map((input) => prepare(registry.job(job), input)),
-    countersignDescribeJob: async (call) => describeJob(registry.job(call.job), call),
+    async countersignDescribeJob(call) {
+      const job = registry.job(call.job);
+      const spec = describeJob(job, call);
+      // A review with quick steps plans as it runs ahead.
+      if (!call.whole || spec.review.steps.some(({ quick }) => quick)) return spec;
+      const first = { job: job.name, input: call.input as Json, round: 1, problems: [], fresh: [], faulted: {} };
+      return { ...spec, planned: await planAhead(strategy, job, first) };
+    },
     async countersignDescribeTask(address) {
       await strategy.ready();
       const task = registry.task(address);
@@ -65,12 +72,7 @@ export function createActivities(registry: Registry, strategy: Strategy): Activi
     countersignChoose: informed((call) => chooseAgent(strategy, registry.task(call), call) ?? null),
     countersignTask: informed((call) => runAgent(strategy, registry.task(call), call)),
     countersignRunAhead: (work) => runAhead((name, call) => activities[name](call), work),
-    async countersignCheck({ successes, reviewerNext, ...call }) {
-      const checked = await checkDraft(registry.job(call.job), call);
-      const final = checked.problems.length > 0 || !reviewerNext;
-      for (const outcome of final ? afterReview(successes, checked.problems) : []) strategy.report(outcome);
-      return checked;
-    },
+    countersignCheck: async (call) => checkRound(strategy, registry.job(call.job), call),
     countersignCheckEdit: async (call) => checkEdit(registry.job(call.job), call),
     countersignRecheck: async (call) => recheck(registry.job(call.job), call),
     async countersignReport({ outcomes }) {

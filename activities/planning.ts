@@ -1,14 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/common';
-import type { Call, Reply } from '../workflows/core/calls.js';
+import type { PlanCall, Planned } from '../workflows/core/calls.js';
 import { shorten } from '../workflows/core/json.js';
 import { LIMITS } from '../workflows/core/limits.js';
+import { needsPlanning } from '../workflows/core/plan.js';
 import type { Job } from './define/job.js';
 import { inputOf } from './review.js';
 import { messageOf } from './secrets.js';
 import type { Strategy } from './strategy.js';
 import { firstChoice } from './tasks.js';
 
-async function callPlanner(job: Job, { input, problems, round }: Call<'countersignPlan'>): Promise<string[]> {
+const PLAN_AHEAD_MS = 1000;
+
+async function callPlanner(job: Job, { input, problems, round }: PlanCall): Promise<string[]> {
   if (!job.plan) return job.spec.review.steps.map(({ name }) => name);
   const context = { input: inputOf(job, input), problems, round };
   try {
@@ -21,11 +25,7 @@ async function callPlanner(job: Job, { input, problems, round }: Call<'countersi
 }
 
 /** The round's plan, with the first agent and the expected time of each step that will run. */
-export async function planRound(
-  strategy: Strategy,
-  job: Job,
-  call: Call<'countersignPlan'>,
-): Promise<Reply<'countersignPlan'>> {
+export async function planRound(strategy: Strategy, job: Job, call: PlanCall): Promise<Planned> {
   const listed = call.plan ?? (await callPlanner(job, call));
   if (listed.length > LIMITS.steps) {
     throw ApplicationFailure.nonRetryable(`The plan has ${listed.length} steps, over the limit of ${LIMITS.steps}.`);
@@ -33,7 +33,7 @@ export async function planRound(
   const nameOf = (step: string): string =>
     (!job.tasks.has(step) && Object.hasOwn(job.steps, step) && job.steps[step]?.name) || step;
   const plan = listed.map((step) => shorten(nameOf(step.trim()), LIMITS.nameLength + 1));
-  const reply: Reply<'countersignPlan'> = { plan, choices: {}, expectedMs: {} };
+  const reply: Planned = { plan, choices: {}, expectedMs: {} };
   const fresh = new Set(call.fresh);
   for (const name of new Set(plan)) {
     const task = job.tasks.get(name);
@@ -44,4 +44,12 @@ export async function planRound(
     if (expectedMs !== undefined) reply.expectedMs[name] = Math.ceil(expectedMs);
   }
   return reply;
+}
+
+/** A plan for a round that has not begun. If that is slow or fails, the round asks for its plan itself. */
+export async function planAhead(strategy: Strategy, job: Job, call: PlanCall): Promise<Planned | undefined> {
+  const { review } = job.spec;
+  if (!needsPlanning(review) || typeof review.planner === 'object') return undefined;
+  const planning = strategy.ready().then(() => planRound(strategy, job, call));
+  return Promise.race([planning.catch(() => undefined), sleep(PLAN_AHEAD_MS, undefined, { ref: false })]);
 }

@@ -145,6 +145,26 @@ test('a check that hangs once costs no step a second call', async () => {
   expect(calls).toEqual({ order: 1, draft: 1 });
 });
 
+test.each([[[]], [['order', 'draft']]])('each round is planned once, with these steps quick: %j', async (quick) => {
+  const asked = [];
+  const plan = ({ round, problems }) => {
+    asked.push([round, problems.map(({ code }) => code)]);
+    problems.length = 0;
+    return ['order', 'draft'];
+  };
+  const { start } = await chained({ quick, plan, write: ({ amount }) => ({ amount }), review: { maxRounds: 2 } });
+  const run = await start({ amount: 5000 });
+  await run.asked();
+  expect(asked).toEqual([
+    [1, []],
+    [2, ['too_much']],
+  ]);
+  expect(outline(await run.get())).toEqual([
+    ['order: success', 'draft: success', 'too_much'],
+    ['draft: success', 'too_much'],
+  ]);
+});
+
 test('a plan function that fails makes a case that names it', async () => {
   const plan = () => Promise.reject(new Error('No plan today.'));
   const { start, calls } = await chained({ quick: ['order', 'draft'], plan });

@@ -106,29 +106,40 @@ export interface Assignments {
   expectedMs: Record<string, number>;
 }
 
+export interface PlanCall {
+  job: string;
+  input: Json;
+  round: number;
+  problems: Problem[];
+  plan?: string[];
+  fresh: string[];
+  faulted: Record<string, Failure[]>;
+}
+
+export type Planned = Assignments & { plan: string[] };
+
+/** The call before a round brings that round's plan along where it can, which spares the round an activity. */
+export interface PlannedAhead {
+  planned?: Planned;
+}
+
 export interface Calls {
   countersignPrepare(call: { job: string; inputs: Json[] }): Preparation[];
   /** Checks the input where there is one, and with `whole` that the job has a confirmation and an action. */
-  countersignDescribeJob(call: { job: string; input?: Json; whole?: boolean }): JobSpec;
+  countersignDescribeJob(call: { job: string; input?: Json; whole?: boolean }): JobSpec & PlannedAhead;
   /** `keys` gives the task name behind each key of its needs. */
   countersignDescribeTask(call: TaskAddress): { spec: TaskSpec; choice?: Choice; keys: Record<string, string> };
   /** Runs the job's plan function unless `plan` is given, and chooses agents for the steps that are not `fresh`. */
-  countersignPlan(call: {
-    job: string;
-    input: Json;
-    round: number;
-    problems: Problem[];
-    plan?: string[];
-    fresh: string[];
-    faulted: Record<string, Failure[]>;
-  }): Assignments & { plan: string[] };
+  countersignPlan(call: PlanCall): Planned;
   countersignChoose(call: TaskAddress & { before: Attempt[]; faulted: Failure[]; maxAttempts: number }): Choice | null;
   /** Without a fact, a quick task's attempt has failed. Any other task throws its failure, for Temporal to retry. */
   countersignTask(call: TaskCall): { fact?: Fact; attempts: Attempt[] };
   /** The replies to the calls that it could make, in the order of their arrival, each with its occasion's id. */
   countersignRunAhead(call: { review: ReviewStart } | { reread: RereadStart }): [string, unknown][];
   /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */
-  countersignCheck(call: CheckCall & { successes: Outcome[]; reviewerNext: boolean }): Checked;
+  countersignCheck(
+    call: CheckCall & { successes: Outcome[]; reviewerNext: boolean; next?: Pick<PlanCall, 'round' | 'faulted'> },
+  ): Checked & PlannedAhead;
   countersignCheckEdit(call: CheckCall & { edit: Json }): { fields: FieldError[] } | (Checked & { fact: Fact });
   countersignRecheck(
     call: CheckCall & { key: string; draftSchema: Json; sources: string[] },

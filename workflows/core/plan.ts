@@ -4,6 +4,10 @@ import type { ReviewSpec } from './spec.js';
 
 const MOST_PROBLEMS = 20;
 
+/** A job with nothing to plan, choose or order runs its steps as they are declared. */
+export const needsPlanning = ({ planner, steps, concurrency }: ReviewSpec): boolean =>
+  planner !== undefined || steps.length > concurrency || steps.some(({ agent }) => agent === undefined);
+
 /** What is wrong with a plan. With any problem, none of it runs. */
 export function planProblems(plan: string[], { steps, draft, planner }: ReviewSpec): Problem[] {
   const needsOf = new Map(steps.map(({ name, needs }) => [name, needs]));

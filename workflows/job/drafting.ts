@@ -43,7 +43,11 @@ export async function draft(run: Run): Promise<Phase> {
   try {
     if (run.problems.some(({ code }) => code === 'job_changed')) await followChangedJob(run);
     const spec = { ...run.spec.review, maxRounds: run.roundsGranted, budget: budgetLeft(run) };
-    const start = { spec, input: run.input, ...(run.desk.record.rounds.length > 0 && continuation(run)) };
+    const start = {
+      spec,
+      input: run.input,
+      ...(run.desk.record.rounds.length > 0 ? continuation(run) : { planned: run.planned }),
+    };
     const { rounds, facts, ruling } = await startReview(start, run.desk.record.rounds.length + 1, PRIORITIES.review);
     return adopt(run, rounds, facts, ruling);
   } catch (error) {

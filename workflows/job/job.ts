@@ -35,13 +35,13 @@ const PHASES: Record<Exclude<Phase, 'end'>, (run: Run) => Promise<Phase>> = {
 };
 
 async function carryOut(desk: Desk, { job, input, key }: JobStart): Promise<void> {
-  const spec = await callLocal(
+  const { planned, ...spec } = await callLocal(
     'countersignDescribeJob',
     { job, input, whole: true },
     { summary: `${job}: check the input` },
   );
   desk.record.draftSchema = spec.draftSchema;
-  const run = newRun(desk, spec, input, key);
+  const run = { ...newRun(desk, spec, input, key), planned };
   // Every way back to an earlier phase spends a revision or a lapse, so this ends.
   for (let phase: Phase = 'review'; phase !== 'end'; ) phase = await PHASES[phase](run);
 }

@@ -1,6 +1,6 @@
 import { type Asking, ask } from '../ask.js';
 import { callRemote, TIMEOUT_SLACK_MS } from '../calls.js';
-import { NOTICE_TIMEOUT_MS } from '../core/calls.js';
+import { NOTICE_TIMEOUT_MS, type PlannedAhead } from '../core/calls.js';
 import type { Change } from '../core/changes.js';
 import { evidenceOf, type Facts, valuesOf } from '../core/facts.js';
 import type { Json } from '../core/json.js';
@@ -14,7 +14,7 @@ import { announcer, type Channel } from '../notices.js';
 export type Phase = 'review' | 'case' | 'confirm' | 'recheck' | 'end';
 
 /** What the phases of a job share, beside the record. */
-export interface Run {
+export interface Run extends PlannedAhead {
   desk: Desk;
   spec: JobSpec;
   input: Json;

@@ -1,10 +1,10 @@
 import { afterReview, costOf, outcomeOf } from '../attempts.js';
-import type { Assignments, CheckCall, Feedback } from '../calls.js';
+import type { Assignments, CheckCall, Feedback, PlannedAhead } from '../calls.js';
 import { evidenceOf, type Facts, factOf, only, valuesOf } from '../facts.js';
 import { type Json, shorten } from '../json.js';
 import { LIMITS } from '../limits.js';
 import type { Failure, Outcome } from '../outcome.js';
-import { planProblems } from '../plan.js';
+import { needsPlanning, planProblems } from '../plan.js';
 import type { Round } from '../record.js';
 import { iso } from '../request.js';
 import type { ReviewSpec, Ruling, TaskSpec } from '../spec.js';
@@ -14,7 +14,7 @@ import { runSteps } from './steps.js';
 import { attemptTask } from './task.js';
 
 /** What one round hands to the next. */
-export interface Review {
+export interface Review extends PlannedAhead {
   caller: Caller;
   spec: ReviewSpec;
   input: Json;
@@ -24,6 +24,7 @@ export interface Review {
   faulted: Record<string, Failure[]>;
   budgetLeft?: number;
   draftBytes: number;
+  lastRound: number;
 }
 
 export interface RoundRun {
@@ -66,7 +67,7 @@ async function askPlanner(review: Review, planner: TaskSpec, run: RoundRun): Pro
   return (planned.fact.value as { steps: string[] }).steps;
 }
 
-/** Fills in the round's plan or its problems. A job with nothing to plan, choose or order needs no activity. */
+/** Fills in the round's plan or its problems. */
 async function plan(review: Review, run: RoundRun): Promise<Partial<Assignments>> {
   const { spec, input, facts, faulted, feedback } = review;
   const { planner, steps } = spec;
@@ -74,16 +75,16 @@ async function plan(review: Review, run: RoundRun): Promise<Partial<Assignments>
   const declared = planner ? undefined : steps.map(({ name }) => name);
   const listed = typeof planner === 'object' ? await askPlanner(review, planner, run) : declared;
   if (round.problems.length > 0) return {};
-  if (declared && steps.length <= spec.concurrency && steps.every(({ agent }) => agent !== undefined)) {
+  if (declared && !needsPlanning(spec)) {
     round.plan = declared;
     return {};
   }
   const fresh = Object.keys(facts).filter((step) => !facts[step]?.stale);
   const call = { job: spec.job, input, round: round.round, problems: feedback.problems, plan: listed, fresh, faulted };
-  const { plan: planned, ...assignments } = await review.caller.call('countersignPlan', call, {
-    id: `round ${round.round}/plan`,
-    summary: `Plan (round ${round.round})`,
-  });
+  const occasion = { id: `round ${round.round}/plan`, summary: `Plan (round ${round.round})` };
+  const { plan: planned, ...assignments } =
+    review.planned ?? (await review.caller.call('countersignPlan', call, occasion));
+  review.planned = undefined;
   round.problems = planProblems(planned, spec);
   round.plan = [...new Set(planned)].slice(0, LIMITS.steps).map((name) => shorten(name, LIMITS.nameLength));
   return assignments;
@@ -114,10 +115,12 @@ async function check(review: Review, run: RoundRun): Promise<boolean> {
   const { caller, spec, input } = review;
   const { round, facts, successes } = run;
   const label = `round ${round.round}`;
-  const call = { ...checkCall({ spec, input, facts }), successes, reviewerNext: spec.reviewer !== undefined };
+  const next = round.round < review.lastRound ? { round: round.round + 1, faulted: review.faulted } : undefined;
+  const call = { ...checkCall({ spec, input, facts }), successes, reviewerNext: spec.reviewer !== undefined, next };
   const checked = await caller.call('countersignCheck', call, { id: `${label}/check`, summary: `Review (${label})` });
   Object.assign(round, { passed: checked.passed, problems: checked.problems });
   run.ruling = checked.ruling;
+  review.planned = checked.planned;
   if (!spec.reviewer || round.problems.length > 0) return true;
   const said = await askReviewer(caller, spec, spec.reviewer, {
     input,
