@@ -12,7 +12,7 @@ type Invoke = (name: keyof Calls, call: never) => Promise<unknown>;
 
 const leaveToWorkflow = (): Promise<never> => Promise.reject('The workflow takes it from here.');
 
-/** Ends at the first call that is slow or fails, or needs a timer. The workflow makes that call, and handles its failure. */
+/** Ends at the first ordinary task, wait or failed call. The workflow makes that call itself, and handles its failure. */
 export async function runAhead(
   invoke: Invoke,
   work: Call<'countersignRunAhead'>,
