@@ -1,6 +1,7 @@
 import { ApplicationFailure } from '@temporalio/common';
 import { type Call, type Calls, FAILURES, type Reply } from '../workflows/core/calls.js';
 import type { Json } from '../workflows/core/json.js';
+import { runsAhead } from '../workflows/core/plan.js';
 import type { Preparation } from '../workflows/core/start.js';
 import { act, lookUp, recheck } from './action.js';
 import { factFrom } from './attempt.js';
@@ -57,8 +58,7 @@ export function createActivities(registry: Registry, strategy: Strategy): Activi
     async countersignDescribeJob(call) {
       const job = registry.job(call.job);
       const spec = describeJob(job, call);
-      // A review with quick steps plans as it runs ahead.
-      if (!call.whole || spec.review.steps.some(({ quick }) => quick)) return spec;
+      if (!call.whole || runsAhead(spec.review.steps)) return spec;
       const first = { job: job.name, input: call.input as Json, round: 1, problems: [], fresh: [], faulted: {} };
       return { ...spec, planned: await planAhead(strategy, job, first) };
     },

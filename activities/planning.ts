@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure } from '@temporalio/common';
 import type { PlanCall, Planned } from '../workflows/core/calls.js';
 import { shorten } from '../workflows/core/json.js';
@@ -9,6 +8,7 @@ import { inputOf } from './review.js';
 import { messageOf } from './secrets.js';
 import type { Strategy } from './strategy.js';
 import { firstChoice } from './tasks.js';
+import { within } from './within.js';
 
 const PLAN_AHEAD_MS = 1000;
 
@@ -51,5 +51,5 @@ export async function planAhead(strategy: Strategy, job: Job, call: PlanCall): P
   const { review } = job.spec;
   if (!needsPlanning(review) || typeof review.planner === 'object') return undefined;
   const planning = strategy.ready().then(() => planRound(strategy, job, call));
-  return Promise.race([planning.catch(() => undefined), sleep(PLAN_AHEAD_MS, undefined, { ref: false })]);
+  return within(PLAN_AHEAD_MS, planning).catch(() => undefined);
 }

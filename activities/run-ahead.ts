@@ -7,6 +7,7 @@ import { LIMITS } from '../workflows/core/limits.js';
 import type { Caller, Occasion } from '../workflows/core/review/caller.js';
 import { reread } from '../workflows/core/review/reread.js';
 import { runRounds } from '../workflows/core/review/rounds.js';
+import { within } from './within.js';
 
 type Invoke = (name: keyof Calls, call: never) => Promise<unknown>;
 
@@ -56,10 +57,7 @@ export async function runAhead(
     return Promise.allSettled(calls);
   });
   // A check or a plan function can hang, and must not take the other replies with it.
-  await new Promise((resolve) => {
-    const timer = setTimeout(resolve, RUN_AHEAD.endsByMs);
-    void over.then(resolve).finally(() => clearTimeout(timer));
-  });
+  await within(RUN_AHEAD.endsByMs, over);
   if (Context.current().cancellationSignal.aborted) await Context.current().cancelled;
   return replies;
 }

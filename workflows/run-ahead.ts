@@ -2,6 +2,7 @@ import { CancellationScope, condition } from '@temporalio/workflow';
 import { oneByOne } from './caller.js';
 import { callLocal, causeOf, TIMEOUT_SLACK_MS } from './calls.js';
 import { type Call, type Reply, RUN_AHEAD } from './core/calls.js';
+import { runsAhead } from './core/plan.js';
 import type { Caller, Occasion } from './core/review/caller.js';
 import type { TaskSpec } from './core/spec.js';
 
@@ -40,7 +41,7 @@ export async function callerFor(
   work: Call<'countersignRunAhead'>,
   summary: string,
 ): Promise<Caller> {
-  if (!steps.some(({ quick }) => quick)) return oneByOne;
+  if (!runsAhead(steps)) return oneByOne;
   const options = {
     summary,
     startToCloseTimeout: RUN_AHEAD.endsByMs + TIMEOUT_SLACK_MS,

@@ -39,7 +39,8 @@ test.each([
   onTestFinished(stop);
   const runs = [];
   for (const index of [1, 2, 3]) runs.push(await countsOfRun(client, refund, `${refund.name}-${index}`));
-  // The best run counts: a stalled machine can add workflow tasks, and make a worker stop running ahead.
+  expect(runs.map(({ activities }) => activities)).toEqual(Array(3).fill(budget.activities));
+  // For the rest, the best run counts: a stalled machine can add workflow tasks, and make a worker stop running ahead.
   const least = (key) => Math.min(...runs.map((counts) => counts[key]));
   expect({ activities: least('activities'), otherEvents: least('otherEvents') }).toEqual(budget);
   expect(least('workflowTasks')).toBeLessThanOrEqual(mostWorkflowTasks);

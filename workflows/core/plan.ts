@@ -1,12 +1,15 @@
 import { quoted } from './options.js';
 import type { Problem } from './record.js';
-import type { ReviewSpec } from './spec.js';
+import type { ReviewSpec, TaskSpec } from './spec.js';
 
 const MOST_PROBLEMS = 20;
 
 /** A job with nothing to plan, choose or order runs its steps as they are declared. */
 export const needsPlanning = ({ planner, steps, concurrency }: ReviewSpec): boolean =>
   planner !== undefined || steps.length > concurrency || steps.some(({ agent }) => agent === undefined);
+
+/** Whether a worker runs ahead through these steps, and plans as it goes. */
+export const runsAhead = (steps: TaskSpec[]): boolean => steps.some(({ quick }) => quick);
 
 /** What is wrong with a plan. With any problem, none of it runs. */
 export function planProblems(plan: string[], { steps, draft, planner }: ReviewSpec): Problem[] {

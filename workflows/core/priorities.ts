@@ -1,7 +1,6 @@
 /**
- * What goes first on a job's task queues when they have a backlog. New runs come last, at Temporal's default of 3, and
- * with them a run that no worker holds any more.
- * Runs then end at the pace at which workers take them up, instead of all being half done and out of the cache.
+ * What goes first on a job's task queues when they have a backlog, so that runs end at the pace at which they begin
+ * instead of all being half done. New runs come last, at Temporal's default of 3, and so do those whose worker has gone.
  */
 export const PRIORITIES = {
   /** A caller waits for it. */

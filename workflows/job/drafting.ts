@@ -1,6 +1,7 @@
 import { callLocal, problemOf } from '../calls.js';
 import { factOf, markStale, sourceNames } from '../core/facts.js';
 import { PRIORITIES } from '../core/priorities.js';
+import { stepsToRedo } from '../core/review/faults.js';
 import type { ReviewStart } from '../core/review/rounds.js';
 import { publish } from '../publish.js';
 import { startReview } from '../review.js';
@@ -28,7 +29,7 @@ function continuation({
   notes,
   edits,
 }: Run): Partial<ReviewStart> {
-  const again = [...sourceNames(review.steps), review.draft, ...problems.flatMap(({ step }) => step ?? [])];
+  const again = [...sourceNames(review.steps), ...stepsToRedo(problems, review.draft)];
   const agent = factOf(facts, review.draft)?.agent;
   return {
     faulted: agent === undefined ? {} : { [review.draft]: [{ agent, kind: 'wrong' }] },
