@@ -1,8 +1,8 @@
-export type { Action, ActionContext, Agent, AgentContext } from './activities/define/agent.js';
-export { ActionRefused, TaskError } from './activities/define/errors.js';
-export { type Job, job } from './activities/define/job.js';
-export type { Policy } from './activities/define/job-options.js';
-export type { Notifier } from './activities/define/notifier.js';
-export { source, type Task, task } from './activities/define/task.js';
-export { CountersignError } from './workflows/core/error.js';
-export type { Notice, Problem, RunRecord } from './workflows/core/record.js';
+export type { Action, ActionContext, Agent, AgentContext } from './activities/definitions/agent.js';
+export { ActionRefused, TaskError } from './activities/definitions/errors.js';
+export { type Job, job } from './activities/definitions/job.js';
+export type { Policy } from './activities/definitions/job-options.js';
+export type { Notifier } from './activities/definitions/notifier.js';
+export { source, type Task, task } from './activities/definitions/task.js';
+export type { Notice, Problem, RunRecord } from './workflows/core/protocol/record.js';
+export { CountersignError } from './workflows/core/values/error.js';

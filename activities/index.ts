@@ -1,21 +1,21 @@
 import { ApplicationFailure } from '@temporalio/common';
-import { type Call, type Calls, FAILURES, type Reply } from '../workflows/core/calls.js';
-import type { Json } from '../workflows/core/json.js';
-import { runsAhead } from '../workflows/core/plan.js';
-import type { Preparation } from '../workflows/core/start.js';
-import { act, lookUp, recheck } from './action.js';
-import { factFrom } from './attempt.js';
-import { checkRound } from './check-round.js';
-import type { Job } from './define/job.js';
-import { parseData } from './define/parse.js';
-import { notify } from './notify.js';
-import { planAhead, planRound } from './planning.js';
-import type { Registry } from './registry.js';
-import { checkDraft, inputOf } from './review.js';
-import { runAhead } from './run-ahead.js';
+import { type Call, type Calls, FAILURES, type Reply } from '../workflows/core/protocol/activities.js';
+import type { Preparation } from '../workflows/core/protocol/start.js';
+import { runsAhead } from '../workflows/core/review/plan.js';
+import type { Json } from '../workflows/core/values/json.js';
+import { act, lookUp, recheck } from './action/act.js';
+import type { Job } from './definitions/job.js';
+import { parseData } from './definitions/parse.js';
+import type { Registry } from './definitions/registry.js';
+import { notify } from './notices/notify.js';
+import { checkRound } from './review/check-round.js';
+import { checkDraft, inputOf } from './review/checks.js';
+import { planAhead, planRound } from './review/planning.js';
+import { runAhead } from './review/run-ahead.js';
+import type { Router } from './routing/router.js';
 import { messageOf } from './secrets.js';
-import type { Strategy } from './strategy.js';
-import { chooseAgent, firstChoice, runAgent } from './tasks.js';
+import { factFrom } from './task/attempt.js';
+import { chooseAgent, firstChoice, runAgent } from './task/run-agent.js';
 
 export type Activities = { [Name in keyof Calls]: (call: Call<Name>) => Promise<Reply<Name>> };
 
@@ -48,11 +48,11 @@ async function checkEdit(
 }
 
 /** Everything that Countersign's workflows call. All of users' code runs in here. */
-export function createActivities(registry: Registry, strategy: Strategy): Activities {
+export function createActivities(registry: Registry, router: Router): Activities {
   const informed =
     <Given, Returned>(activity: (call: Given) => Returned | Promise<Returned>) =>
     (call: Given): Promise<Returned> =>
-      strategy.ready().then(() => activity(call));
+      router.ready().then(() => activity(call));
   const activities: Activities = {
     countersignPrepare: async ({ job, inputs }) => inputs.map((input) => prepare(registry.job(job), input)),
     async countersignDescribeJob(call) {
@@ -60,23 +60,23 @@ export function createActivities(registry: Registry, strategy: Strategy): Activi
       const spec = describeJob(job, call);
       if (!call.whole || runsAhead(spec.review.steps)) return spec;
       const first = { job: job.name, input: call.input as Json, round: 1, problems: [], fresh: [], faulted: {} };
-      return { ...spec, planned: await planAhead(strategy, job, first) };
+      return { ...spec, planned: await planAhead(router, job, first) };
     },
     async countersignDescribeTask(address) {
-      await strategy.ready();
+      await router.ready();
       const task = registry.task(address);
       const keys = Object.fromEntries(Object.entries(task.needs).map(([key, { name }]) => [key, name]));
-      return { spec: task.spec, choice: firstChoice(strategy, task), keys };
+      return { spec: task.spec, choice: firstChoice(router, task), keys };
     },
-    countersignPlan: informed((call) => planRound(strategy, registry.job(call.job), call)),
-    countersignChoose: informed((call) => chooseAgent(strategy, registry.task(call), call) ?? null),
-    countersignTask: informed((call) => runAgent(strategy, registry.task(call), call)),
+    countersignPlan: informed((call) => planRound(router, registry.job(call.job), call)),
+    countersignChoose: informed((call) => chooseAgent(router, registry.task(call), call) ?? null),
+    countersignTask: informed((call) => runAgent(router, registry.task(call), call)),
     countersignRunAhead: (work) => runAhead((name, call) => activities[name](call), work),
-    countersignCheck: async (call) => checkRound(strategy, registry.job(call.job), call),
+    countersignCheck: async (call) => checkRound(router, registry.job(call.job), call),
     countersignCheckEdit: async (call) => checkEdit(registry.job(call.job), call),
     countersignRecheck: async (call) => recheck(registry.job(call.job), call),
     async countersignReport({ outcomes }) {
-      for (const outcome of outcomes) strategy.report(outcome);
+      for (const outcome of outcomes) router.report(outcome);
       return null;
     },
     countersignNotify: async (call) => notify(registry.job(call.notice.job), call),

@@ -1,4 +1,4 @@
-import { shorten } from '../workflows/core/json.js';
+import { shorten } from '../workflows/core/values/json.js';
 
 export const HIDDEN = '[hidden]';
 export const SECRET_NAME =

@@ -1,5 +1,5 @@
 import { Context } from '@temporalio/activity';
-import type { CallContext } from './define/agent.js';
+import type { CallContext } from './definitions/agent.js';
 
 export const HEARTBEAT_INTERVAL_MS = 2000;
 

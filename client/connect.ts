@@ -1,17 +1,17 @@
 import { Client, Connection } from '@temporalio/client';
-import { onlyKnown, refuse } from '../workflows/core/options.js';
-import type { JobHandle } from '../workflows/core/start.js';
-import { sendAnswer } from './answer.js';
-import { cancelRun } from './cancel.js';
-import { explained, unreachable } from './faults.js';
-import { awaitResult, watchRun } from './follow.js';
-import { Link } from './link.js';
-import { listPending, listRuns, runOf } from './lists.js';
-import { preparer } from './prepare.js';
-import { readRecord } from './read.js';
-import { readSettings } from './settings.js';
-import { checkStartOptions, startRun } from './start.js';
-import { readStats, steerAgent } from './stats.js';
+import type { JobHandle } from '../workflows/core/protocol/start.js';
+import { onlyKnown, refuse } from '../workflows/core/values/options.js';
+import { listPending, listRuns, runOf } from './lists/lists.js';
+import { readStats, steerAgent } from './routing/stats.js';
+import { sendAnswer } from './runs/answer.js';
+import { cancelRun } from './runs/cancel.js';
+import { awaitResult, watchRun } from './runs/follow.js';
+import { preparer } from './runs/prepare.js';
+import { readRecord } from './runs/read.js';
+import { checkStartOptions, startRun } from './runs/start.js';
+import { ClientContext } from './temporal/context.js';
+import { explained, unreachable } from './temporal/faults.js';
+import { readSettings } from './temporal/settings.js';
 import type { ConnectOptions, Countersign, StartedRun, StartOptions } from './types.js';
 
 const CONNECT_TIMEOUT_MS = 3000;
@@ -38,37 +38,37 @@ export function clientOn(
   temporal: Client,
   { localJobs, close = async () => {} }: { localJobs?: JobHandle[]; close?(): Promise<void> } = {},
 ): Countersign {
-  const link = new Link(temporal, localJobs);
-  const prepareByName = preparer(link);
+  const context = new ClientContext(temporal, localJobs);
+  const prepareByName = preparer(context);
 
   async function start(job: JobHandle | string, input: unknown, options: StartOptions = {}): Promise<StartedRun> {
     const checked = checkStartOptions(options);
     const name = typeof job === 'string' ? job.trim() : job.name;
-    const handle = typeof job === 'string' ? link.localJobs.get(name) : job;
+    const handle = typeof job === 'string' ? context.localJobs.get(name) : job;
     const prepared = handle ? handle.prepare(input as never) : await prepareByName(name, input);
-    const started = await startRun(link, name, prepared, checked);
-    return { ...started, result: explaining(() => awaitResult(link, started.runId, name)) };
+    const started = await startRun(context, name, prepared, checked);
+    return { ...started, result: explaining(() => awaitResult(context, started.runId, name)) };
   }
 
   const client: Countersign = {
     start: explaining(start) as Countersign['start'],
-    get: explaining((runId) => readRecord(link, checkRunId(runId))),
+    get: explaining((runId) => readRecord(context, checkRunId(runId))),
     async *watch(runId, options) {
       try {
-        yield* watchRun(link, checkRunId(runId), options);
+        yield* watchRun(context, checkRunId(runId), options);
       } catch (error) {
         throw explained(error);
       }
     },
-    pending: explaining((filter) => listPending(link, filter)),
-    runs: explaining((filter) => listRuns(link, filter)),
-    runOf: explaining((requestId) => runOf(link, requestId)),
-    answer: explaining((answer) => sendAnswer(link, answer)),
-    cancel: explaining((runId, { by } = {}) => cancelRun(link, checkRunId(runId), by)),
+    pending: explaining((filter) => listPending(context, filter)),
+    runs: explaining((filter) => listRuns(context, filter)),
+    runOf: explaining((requestId) => runOf(context, requestId)),
+    answer: explaining((answer) => sendAnswer(context, answer)),
+    cancel: explaining((runId, { by } = {}) => cancelRun(context, checkRunId(runId), by)),
     stats: explaining((job) => readStats(temporal, job)),
     steer: explaining((options) => steerAgent(temporal, options)),
     async *audit(options) {
-      yield* (await import('./audit.js')).audit(client, options);
+      yield* (await import('./audit/audit.js')).audit(client, options);
     },
     temporal,
     close,

@@ -1,5 +1,3 @@
-export { CountersignError } from '../workflows/core/error.js';
-export type { Person } from '../workflows/core/people.js';
 export type {
   Answer,
   Decision,
@@ -8,6 +6,8 @@ export type {
   RunRecord,
   RunStatus,
   Verdict,
-} from '../workflows/core/record.js';
+} from '../workflows/core/protocol/record.js';
+export { CountersignError } from '../workflows/core/values/error.js';
+export type { Person } from '../workflows/core/values/people.js';
 export { connect } from './connect.js';
 export type * from './types.js';

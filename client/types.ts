@@ -1,10 +1,10 @@
 import type { Client, ConnectionLike } from '@temporalio/client';
 import type { PayloadCodec } from '@temporalio/common';
-import type { Json } from '../workflows/core/json.js';
-import type { Person } from '../workflows/core/people.js';
-import type { Answer, RequestKind, RequestSummary, RunRecord, Verdict } from '../workflows/core/record.js';
-import type { JobHandle } from '../workflows/core/start.js';
-import type { JobStats, Steered, SteerOptions } from '../workflows/core/strategy/types.js';
+import type { Answer, RequestKind, RequestSummary, RunRecord, Verdict } from '../workflows/core/protocol/record.js';
+import type { JobHandle } from '../workflows/core/protocol/start.js';
+import type { JobStats, Steered, SteerOptions } from '../workflows/core/routing/types.js';
+import type { Json } from '../workflows/core/values/json.js';
+import type { Person } from '../workflows/core/values/people.js';
 
 export type {
   AgentStats,
@@ -13,7 +13,7 @@ export type {
   Steered,
   SteerOptions,
   TaskStats,
-} from '../workflows/core/strategy/types.js';
+} from '../workflows/core/routing/types.js';
 
 export interface ConnectOptions {
   /** The default is `TEMPORAL_ADDRESS`, or `127.0.0.1:7233`. */

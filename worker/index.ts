@@ -1,5 +1,5 @@
-export { type Attachment, type AttachOptions, attach } from './attach.js';
-export { loadJobs } from './load-jobs.js';
-export { installRuntime, type RuntimeOptions } from './runtime.js';
-export { type EmbeddedServer, type ServerOptions, startServer } from './server/start-server.js';
-export { type RunningWorker, type StartWorkerOptions, startWorker } from './start-worker.js';
+export { type EmbeddedServer, type ServerOptions, startServer } from './dev-server/start-server.js';
+export { type Attachment, type AttachOptions, attach } from './serving/attach.js';
+export { loadJobs } from './serving/load-jobs.js';
+export { type RunningWorker, type StartWorkerOptions, startWorker } from './serving/start-worker.js';
+export { installRuntime, type RuntimeOptions } from './telemetry/runtime.js';

@@ -1,16 +1,16 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { addAnswerCommands, addOversightCommands, addRunCommands } from '../client/cli/commands.js';
-import { EXIT } from '../client/cli/exit-codes.js';
-import { reportFault } from '../client/cli/fault.js';
-import { exitOnceWritten, tell } from '../client/cli/terminal.js';
-import { addDevCommand } from './commands/dev.js';
-import { addDoctorCommand } from './commands/doctor.js';
-import { addInboxCommand } from './commands/inbox.js';
-import { addInitCommand } from './commands/init.js';
-import { addMcpCommand } from './commands/mcp.js';
-import { addWorkerCommand } from './commands/worker.js';
+import { addDevCommand } from './cli/commands/dev.js';
+import { addDoctorCommand } from './cli/commands/doctor.js';
+import { addInboxCommand } from './cli/commands/inbox.js';
+import { addInitCommand } from './cli/commands/init.js';
+import { addMcpCommand } from './cli/commands/mcp.js';
+import { addWorkerCommand } from './cli/commands/worker.js';
+import { EXIT } from './cli/exit-codes.js';
+import { reportFault } from './cli/fault.js';
+import { exitOnceWritten, tell } from './cli/output/terminal.js';
+import { addAnswerCommands, addOversightCommands, addRunCommands } from './cli/run-commands.js';
 
 const { version } = createRequire(import.meta.url)('countersign/package.json') as { version: string };
 
@@ -30,7 +30,7 @@ addWorkerCommand(program);
 addInboxCommand(program);
 addMcpCommand(program);
 program.commandsGroup('Runs:');
-addRunCommands(program, async (file) => (await import('./load-jobs.js')).loadJobs(file));
+addRunCommands(program, async (file) => (await import('./serving/load-jobs.js')).loadJobs(file));
 program.commandsGroup('Answers:');
 addAnswerCommands(program);
 program.commandsGroup('Oversight:');

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
-import { CountersignError } from '../workflows/core/error.js';
+import { CountersignError } from '../workflows/core/values/error.js';
 
 export const LOOPBACK = '127.0.0.1';
 

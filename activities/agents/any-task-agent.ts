@@ -1,4 +1,4 @@
-import type { AgentContext } from '../define/agent.js';
+import type { AgentContext } from '../definitions/agent.js';
 
 /**
  * An agent that fits any task, since its output is checked when it runs. It is a bare function type: only then does

@@ -1,6 +1,6 @@
-import type { Notice } from '../../workflows/core/record.js';
-import { requestPath } from '../../workflows/core/wording.js';
-import { TaskError } from '../define/errors.js';
+import type { Notice } from '../../workflows/core/protocol/record.js';
+import { requestPath } from '../../workflows/core/record/wording.js';
+import { TaskError } from '../definitions/errors.js';
 
 /** The request's page, where the inbox's address is known. The link holds no secret and answers nothing. */
 export function inboxLink(notice: Notice, inboxUrl = process.env.COUNTERSIGN_INBOX_URL): string | undefined {

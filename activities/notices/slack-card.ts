@@ -1,7 +1,7 @@
 import type { Button, KnownBlock, RichTextBlockElement, RichTextText } from '@slack/web-api';
-import { isObject, type Json, shorten } from '../../workflows/core/json.js';
-import type { Notice, RequestRecord } from '../../workflows/core/record.js';
-import { KIND_NAMES, reveal, stateOf } from '../../workflows/core/wording.js';
+import type { Notice, RequestRecord } from '../../workflows/core/protocol/record.js';
+import { KIND_NAMES, reveal, stateOf } from '../../workflows/core/record/wording.js';
+import { isObject, type Json, shorten } from '../../workflows/core/values/json.js';
 
 /** Slack takes 3,000 characters in one text. */
 const ROOM = { question: 1000, draft: 2800, remark: 1000, preview: 200 };

@@ -1,8 +1,8 @@
 import { LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from '@slack/web-api';
-import { CountersignError } from '../../workflows/core/error.js';
-import type { Notice } from '../../workflows/core/record.js';
-import { TaskError } from '../define/errors.js';
-import type { Delivery, Notifier } from '../define/notifier.js';
+import type { Notice } from '../../workflows/core/protocol/record.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
+import { TaskError } from '../definitions/errors.js';
+import type { Delivery, Notifier } from '../definitions/notifier.js';
 import { inboxLink } from './inbox-link.js';
 import { cardOf } from './slack-card.js';
 

@@ -1,8 +1,8 @@
 import { Webhook } from 'standardwebhooks';
-import { CountersignError } from '../../workflows/core/error.js';
-import type { Notice, NoticeEvent } from '../../workflows/core/record.js';
-import { TaskError } from '../define/errors.js';
-import type { Notifier } from '../define/notifier.js';
+import type { Notice, NoticeEvent } from '../../workflows/core/protocol/record.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
+import { TaskError } from '../definitions/errors.js';
+import type { Notifier } from '../definitions/notifier.js';
 import { inboxLink } from './inbox-link.js';
 
 export interface WebhookOptions {

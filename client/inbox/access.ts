@@ -1,4 +1,4 @@
-import { isAmong, isPersonName, normalise, type Person } from '../../workflows/core/people.js';
+import { isAmong, isPersonName, normalise, type Person } from '../../workflows/core/values/people.js';
 import { Refused } from './refused.js';
 import type { InboxSettings, OidcSettings } from './settings.js';
 

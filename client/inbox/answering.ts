@@ -1,5 +1,5 @@
-import type { Person } from '../../workflows/core/people.js';
-import type { Verdict } from '../../workflows/core/record.js';
+import type { Verdict } from '../../workflows/core/protocol/record.js';
+import type { Person } from '../../workflows/core/values/people.js';
 import type { Countersign } from '../types.js';
 import type { AnswerBody } from './api-types.js';
 import { createAllowance } from './pacing.js';

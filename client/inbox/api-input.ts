@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import type { Json } from '../../workflows/core/json.js';
-import { LIMITS } from '../../workflows/core/limits.js';
-import { DECIDED } from '../../workflows/core/wording.js';
+import { DECIDED } from '../../workflows/core/record/wording.js';
+import { BOUNDS } from '../../workflows/core/values/bounds.js';
+import type { Json } from '../../workflows/core/values/json.js';
 import { Refused } from './refused.js';
 
 const MAX_ID_LENGTH = 255;
 const runId = z.string().trim().min(1).max(MAX_ID_LENGTH);
 
 export const ListQuery = z.object({
-  job: z.string().trim().max(LIMITS.nameLength).optional(),
+  job: z.string().trim().max(BOUNDS.nameLength).optional(),
   kind: z.enum(['confirmation', 'case', 'outcome']).optional(),
   scope: z.enum(['mine', 'all']).default('mine'),
   pageSize: z.coerce.number().int().min(1).max(100).default(25),
@@ -21,7 +21,7 @@ export const RunQuery = z.object({ id: runId });
 function isShallow(value: unknown): boolean {
   let level = [value];
   for (let depth = 0; level.length > 0; depth++) {
-    if (depth > LIMITS.nesting) return false;
+    if (depth > BOUNDS.nesting) return false;
     level = level.flatMap((part) => (typeof part === 'object' && part !== null ? Object.values(part) : []));
   }
   return true;
@@ -30,12 +30,12 @@ function isShallow(value: unknown): boolean {
 /** Strict, so that a caller who sends `by` or `groups` learns that identity is not theirs to give. */
 export const AnswerInput = z.strictObject({
   runId,
-  requestId: z.string().min(1).max(LIMITS.nameLength),
+  requestId: z.string().min(1).max(BOUNDS.nameLength),
   // Any other text would spend one of the request's attempts.
   answer: z.enum(Object.keys(DECIDED)),
-  note: z.string().trim().max(LIMITS.textLength).optional(),
-  draft: z.custom<Json>(isShallow, `Nested more than ${LIMITS.nesting} levels deep`).optional(),
-  rounds: z.int().min(1).max(LIMITS.rounds).optional(),
+  note: z.string().trim().max(BOUNDS.textLength).optional(),
+  draft: z.custom<Json>(isShallow, `Nested more than ${BOUNDS.nesting} levels deep`).optional(),
+  rounds: z.int().min(1).max(BOUNDS.rounds).optional(),
 });
 
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {

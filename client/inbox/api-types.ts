@@ -1,6 +1,6 @@
 /** The bodies of the JSON API, which the server and the pages share. */
 
-import type { Answer, Refusal, RunRecord, RunStatus } from '../../workflows/core/record.js';
+import type { Answer, Refusal, RunRecord, RunStatus } from '../../workflows/core/protocol/record.js';
 import type { Page, PendingRequest, RunSummary } from '../types.js';
 
 export interface Me {

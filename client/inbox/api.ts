@@ -1,8 +1,8 @@
 import { type Context, Hono } from 'hono';
-import type { Verdict } from '../../workflows/core/record.js';
-import { openRequests } from '../../workflows/core/request.js';
-import { whyNot } from '../../workflows/core/rules.js';
-import { webUiLink } from '../cli/web-ui.js';
+import { whyNot } from '../../workflows/core/approval/judge.js';
+import { openRequests } from '../../workflows/core/approval/request.js';
+import type { Verdict } from '../../workflows/core/protocol/record.js';
+import { webUiLink } from '../temporal/web-ui.js';
 import type { Page, PendingFilter } from '../types.js';
 import { isListed } from './access.js';
 import type { SendAnswer } from './answering.js';

@@ -1,11 +1,11 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
-import { LIMITS } from '../../workflows/core/limits.js';
+import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { Refused } from './refused.js';
 
 /** The largest draft, and room for the rest of an answer. */
-export const MAX_BODY_BYTES = LIMITS.valueBytes + 32 * 1024;
+export const MAX_BODY_BYTES = BOUNDS.valueBytes + 32 * 1024;
 
 const SELF = ["'self'"];
 const NONE = ["'none'"];

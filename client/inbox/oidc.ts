@@ -1,5 +1,5 @@
 import * as openid from 'openid-client';
-import { CountersignError } from '../../workflows/core/error.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
 import { Refused } from './refused.js';
 import type { OidcSettings } from './settings.js';
 

@@ -1,10 +1,10 @@
 /** What a signed-in person may learn of a run. */
 
 import { LRUCache } from 'lru-cache';
-import { isAmong } from '../../workflows/core/people.js';
-import type { RunRecord } from '../../workflows/core/record.js';
-import { mayRead } from '../../workflows/core/rules.js';
-import { listedRequests } from '../interrupted.js';
+import { mayRead } from '../../workflows/core/approval/judge.js';
+import type { RunRecord } from '../../workflows/core/protocol/record.js';
+import { isAmong } from '../../workflows/core/values/people.js';
+import { listedRequests } from '../runs/interrupted.js';
 import type { Countersign, RunSummary } from '../types.js';
 import type { DecidedRun, Me } from './api-types.js';
 import { asRefused, Refused } from './refused.js';

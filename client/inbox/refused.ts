@@ -1,5 +1,5 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { CountersignError } from '../../workflows/core/error.js';
+import type { CountersignError } from '../../workflows/core/values/error.js';
 
 const STATUSES = {
   invalid_input: 400,

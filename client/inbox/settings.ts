@@ -1,6 +1,6 @@
 import { isIPv4 } from 'node:net';
-import { CountersignError } from '../../workflows/core/error.js';
-import { isPersonName, normalise, normaliseApprover, type Person } from '../../workflows/core/people.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
+import { isPersonName, normalise, normaliseApprover, type Person } from '../../workflows/core/values/people.js';
 
 export interface OidcSettings {
   issuer: URL;

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import type { Person } from '../../workflows/core/people.js';
+import type { Person } from '../../workflows/core/values/people.js';
 import { admit, personFromClaims } from './access.js';
 import { type SealedCookie, sealedCookie } from './cookies.js';
 import type { Inbox } from './inbox.js';

@@ -1,9 +1,9 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { shorten } from '../../workflows/core/json.js';
-import type { Verdict } from '../../workflows/core/record.js';
-import { reveal } from '../../workflows/core/wording.js';
+import type { Verdict } from '../../workflows/core/protocol/record.js';
+import { reveal } from '../../workflows/core/record/wording.js';
+import { shorten } from '../../workflows/core/values/json.js';
 import { admit } from './access.js';
 import type { SendAnswer } from './answering.js';
 import type { Inbox } from './inbox.js';

@@ -1,5 +1,5 @@
 import { LogLevel, WebClient } from '@slack/web-api';
-import type { Person } from '../../workflows/core/people.js';
+import type { Person } from '../../workflows/core/values/people.js';
 import { Refused } from './refused.js';
 import type { SlackSettings } from './settings.js';
 

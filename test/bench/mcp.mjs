@@ -10,8 +10,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Command } from 'commander';
 import { mcp } from 'countersign/mcp';
 import { z } from 'zod';
-import { wholeNumber } from '../../dist/client/cli/options.js';
-import { startServer } from '../../dist/worker/server/start-server.js';
+import { wholeNumber } from '../../dist/worker/cli/options.js';
+import { startServer } from '../../dist/worker/dev-server/start-server.js';
 
 const TARGETS = { agent: 1.2, gateway: 2.5 };
 const { rounds: ROUNDS, calls: CALLS } = new Command('npm run bench:mcp --')

@@ -1,10 +1,10 @@
 /** `npm run bench:memory -- [--outcomes 1000000] [--runs 31]`: the size of a large memory, and the cost of using it. */
 
 import { randomLcg } from 'd3-random';
-import { apply } from '../../dist/workflows/core/strategy/apply.js';
-import { choose } from '../../dist/workflows/core/strategy/choose.js';
-import { newMemory } from '../../dist/workflows/core/strategy/state.js';
-import { save } from '../../dist/workflows/core/strategy/storage.js';
+import { apply } from '../../dist/workflows/core/routing/apply.js';
+import { choose } from '../../dist/workflows/core/routing/choose.js';
+import { newMemory } from '../../dist/workflows/core/routing/state.js';
+import { save } from '../../dist/workflows/core/routing/storage.js';
 import { readCounts } from './counts.mjs';
 import { median, rounded, startSide, tunedServer } from './sides/harness.js';
 

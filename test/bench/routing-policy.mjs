@@ -1,7 +1,7 @@
 // The product's policy, as built in dist/, behind the replay's interface: ({ agents }) => ({ pick, observe }).
-import { choose } from '../../dist/workflows/core/strategy/choose.js';
-import { learn } from '../../dist/workflows/core/strategy/learn.js';
-import { newMemory } from '../../dist/workflows/core/strategy/state.js';
+import { choose } from '../../dist/workflows/core/routing/choose.js';
+import { learn } from '../../dist/workflows/core/routing/learn.js';
+import { newMemory } from '../../dist/workflows/core/routing/state.js';
 
 // Recorded outcomes do not say why an attempt failed, so each failure is a wrong answer.
 const failures = (failed) => failed.map((agent) => ({ agent, kind: 'wrong' }));

@@ -6,7 +6,7 @@ import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { connect } from 'countersign/client';
-import { everyItem } from '../../client/paging.js';
+import { everyItem } from '../../client/lists/paging.js';
 import { compare, median, rounded, startSide, tunedServer, withSpread } from './sides/harness.js';
 import { refundJob } from './sides/job.mjs';
 

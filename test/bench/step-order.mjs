@@ -1,10 +1,10 @@
 // npm run bench:step-order -- [--graphs 500]
 // Simulates random step graphs under a concurrency limit, in the declared order and in the learned one.
 import { randomLcg, randomLogNormal } from 'd3-random';
-import { longestPathFirst } from '../../dist/workflows/core/step-order.js';
-import { learn } from '../../dist/workflows/core/strategy/learn.js';
-import { newMemory } from '../../dist/workflows/core/strategy/state.js';
-import { expectedMs } from '../../dist/workflows/core/strategy/usage.js';
+import { longestPathFirst } from '../../dist/workflows/core/review/step-order.js';
+import { learn } from '../../dist/workflows/core/routing/learn.js';
+import { newMemory } from '../../dist/workflows/core/routing/state.js';
+import { expectedMs } from '../../dist/workflows/core/routing/usage.js';
 import { readCounts } from './counts.mjs';
 import { mean } from './routing/sampling.mjs';
 

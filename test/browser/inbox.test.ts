@@ -2,7 +2,7 @@ import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { readSettings } from '../../client/inbox/settings.js';
 import { startInbox } from '../../client/inbox/start-inbox.js';
 import { freePort } from '../../worker/ports.js';
-import { requestPath } from '../../workflows/core/wording.js';
+import { requestPath } from '../../workflows/core/record/wording.js';
 import { send } from '../inbox/visitors.js';
 import { startOpenIdProvider } from '../support/openid-provider.js';
 import { openDesk } from '../support/refund-desk.js';

@@ -4,7 +4,7 @@ import { StdioClientTransport, type StdioServerParameters } from '@modelcontextp
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { connect } from 'countersign/client';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
-import { type GatewayOptions, startGateway } from '../../worker/gateway.js';
+import { type GatewayOptions, startGateway } from '../../worker/gateway/start-gateway.js';
 import { temporalAddress } from '../support/server.js';
 
 export const MAIN = fileURLToPath(new URL('../../dist/worker/main.js', import.meta.url));

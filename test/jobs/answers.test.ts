@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { resolveTemporal } from '../../worker/server/resolve-temporal.js';
+import { resolveTemporal } from '../../worker/dev-server/resolve-temporal.js';
 import { gate, openRequest, paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
 import { temporalAddress } from '../support/server.js';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../client/index.js';
-import { startServer } from '../../worker/server/start-server.js';
+import { startServer } from '../../worker/dev-server/start-server.js';
 import { countersign, jsonLines } from '../cli/command.js';
 import { temporalAddress, uniqueName } from '../support/server.js';
 import { JOB_FILE, PATIENTLY, scratchFolder, workerCommand } from './support.js';

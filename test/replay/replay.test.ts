@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
-import { stockWorkflows } from '../../worker/bundle.js';
+import { stockWorkflows } from '../../worker/serving/bundle.js';
 import { paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
 import { STATES } from './states.js';

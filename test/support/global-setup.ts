@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
-import { startServer } from '../../worker/server/start-server.js';
+import { startServer } from '../../worker/dev-server/start-server.js';
 
 /** One server for the whole run, unless COUNTERSIGN_TEST_ADDRESS names one. */
 export default async function setup(project: TestProject) {

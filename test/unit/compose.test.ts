@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { typeNameOf } from '../../worker/search-attributes.js';
-import { ATTRIBUTES } from '../../workflows/core/names.js';
+import { typeNameOf } from '../../worker/serving/search-attributes.js';
+import { ATTRIBUTES } from '../../workflows/core/protocol/names.js';
 
 const { services } = parse(readFileSync('docker-compose.yml', 'utf8'), { merge: true });
 

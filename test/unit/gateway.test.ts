@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { secretMask } from '../../activities/agents/mcp-address.js';
-import { matches } from '../../client/gateway/allowed.js';
-import { Answers } from '../../client/gateway/answers.js';
-import { upstreamOf } from '../../worker/gateway-address.js';
-import { jobNameOf } from '../../worker/gateway-identity.js';
-import { sizeInBytes } from '../../workflows/core/json.js';
-import { LIMITS } from '../../workflows/core/limits.js';
+import { secretMask } from '../../activities/agents/mcp/address.js';
+import { upstreamOf } from '../../worker/gateway/address.js';
+import { matches } from '../../worker/gateway/allowed.js';
+import { Answers } from '../../worker/gateway/answers.js';
+import { jobNameOf } from '../../worker/gateway/identity.js';
+import { BOUNDS } from '../../workflows/core/values/bounds.js';
+import { sizeInBytes } from '../../workflows/core/values/json.js';
 
 const seeded = { seed: 5, numRuns: 2000 };
 const madeOf = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
@@ -49,14 +49,14 @@ test('flags, short words and paths that exist stay readable', () => {
 });
 
 test.each([
-  ['long', { content: [{ type: 'text', text: '\u0001'.repeat(LIMITS.valueBytes) }] }],
-  ['a large image', { content: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(LIMITS.valueBytes) }] }],
+  ['long', { content: [{ type: 'text', text: '\u0001'.repeat(BOUNDS.valueBytes) }] }],
+  ['a large image', { content: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(BOUNDS.valueBytes) }] }],
   ['deep', { content: [], structuredContent: JSON.parse(`${'{"a":'.repeat(100)}1${'}'.repeat(100)}`) }],
 ])('a result that is %s is cut to fit the record, and kept whole beside it', (_name, result) => {
   const answers = new Answers((text) => text);
   const recorded = answers.toRecord('key', { result });
   expect(recorded.result._meta).toEqual({ 'countersign/shortened': true });
-  expect(sizeInBytes(recorded)).toBeLessThan(LIMITS.valueBytes);
+  expect(sizeInBytes(recorded)).toBeLessThan(BOUNDS.valueBytes);
   expect(answers.of({ idempotencyKey: 'key', result: recorded })).toEqual({ result });
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createEndings } from '../../client/inbox/reading.js';
-import { CountersignError } from '../../workflows/core/error.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
 
 const run = { runId: 'refund/1', job: 'refund', startedAt: '2027-01-01T10:00:00Z', endedAt: '2027-01-01T11:00:00Z' };
 const requests = [

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { createLog } from '../../worker/log.js';
+import { createLog } from '../../worker/telemetry/log.js';
 
 afterEach(() => void vi.unstubAllEnvs());
 

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { slack } from '../../activities/notices/slack.js';
 import { cardOf } from '../../activities/notices/slack-card.js';
 import { webhook } from '../../activities/notices/webhook.js';
-import { closeRequest, openRequest } from '../../workflows/core/request.js';
+import { closeRequest, openRequest } from '../../workflows/core/approval/request.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { Blocks, buttonsOf, markupOf, SLACK_TOKEN, startSlackMock, wordsOf } from '../support/slack-mock.js';
 

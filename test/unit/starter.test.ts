@@ -1,7 +1,7 @@
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeStarter } from '../../worker/starter.js';
+import { writeStarter } from '../../worker/cli/set-up/starter.js';
 import { scratchFolder } from '../production/support.js';
 
 const MANIFEST = { name: 'shop', scripts: { test: 'jest' }, dependencies: { zod: '4.1.0', countersign: 'file:../c' } };

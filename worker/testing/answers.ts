@@ -1,6 +1,6 @@
-import { ANYONE, type Person } from '../../workflows/core/people.js';
-import type { Answer, RequestRecord } from '../../workflows/core/record.js';
-import { whyNot } from '../../workflows/core/rules.js';
+import { whyNot } from '../../workflows/core/approval/judge.js';
+import type { Answer, RequestRecord } from '../../workflows/core/protocol/record.js';
+import { ANYONE, type Person } from '../../workflows/core/values/people.js';
 
 /** Lets the attempt that is open run out. */
 export const silence = Symbol('silence');

@@ -1,8 +1,8 @@
-import type { Action, Agent, AgentContext } from '../../activities/define/agent.js';
-import { checkFunction } from '../../activities/define/checking.js';
-import type { Job } from '../../activities/define/job.js';
-import type { Task } from '../../activities/define/task.js';
-import { onlyKnown, refuse } from '../../workflows/core/options.js';
+import type { Action, Agent, AgentContext } from '../../activities/definitions/agent.js';
+import { checkFunction } from '../../activities/definitions/checking.js';
+import type { Job } from '../../activities/definitions/job.js';
+import type { Task } from '../../activities/definitions/task.js';
+import { onlyKnown, refuse } from '../../workflows/core/values/options.js';
 
 /** Any agent. It is declared as a method so that its parameters may be annotated with narrower types. */
 export type StandIn = { agent(input: unknown, context: AgentContext): unknown }['agent'];

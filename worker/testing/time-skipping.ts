@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type EphemeralServerExecutable, TestWorkflowEnvironment } from '@temporalio/testing';
 import which from 'which';
-import { CountersignError } from '../../workflows/core/error.js';
-import { ensureSearchAttributes } from '../search-attributes.js';
-import { cachedFile } from '../server/cached-file.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
+import { cachedFile } from '../dev-server/cached-file.js';
+import { ensureSearchAttributes } from '../serving/search-attributes.js';
 
 const VERSION = '1.38.0';
 const POM = `<project>

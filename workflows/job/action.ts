@@ -1,17 +1,23 @@
 import { CancellationScope, sleep } from '@temporalio/workflow';
-import { callRemote, causeOf, isFailureOf, TIMEOUT_SLACK_MS } from '../calls.js';
-import { type ActionCall, type ActionPlan, FAILURES, type LastLook, LOOKUP_TIMEOUT_MS } from '../core/calls.js';
-import type { Json } from '../core/json.js';
-import type { ActionRecord, TaskRecord } from '../core/record.js';
-import { iso, OUTCOME_DECISIONS, OUTCOME_QUESTION, openRequests } from '../core/request.js';
-import { withdraw } from '../desk.js';
+import { withdraw } from '../approval/run-state.js';
+import { callRemote, causeOf, isFailureOf, TIMEOUT_SLACK_MS } from '../call-activity.js';
+import { iso, OUTCOME_DECISIONS, OUTCOME_QUESTION, openRequests } from '../core/approval/request.js';
+import {
+  type ActionCall,
+  type ActionPlan,
+  FAILURES,
+  type LastLook,
+  LOOKUP_TIMEOUT_MS,
+} from '../core/protocol/activities.js';
+import type { ActionRecord, TaskRecord } from '../core/protocol/record.js';
+import type { Json } from '../core/values/json.js';
 import { askPeople, end, type Phase, type Run } from './run.js';
 
 const IDEMPOTENT_ATTEMPTS = 5;
 /** A slow payment may still land, so the lookup is tried again after each of these waits. */
 const LOOKUP_WAITS_MS = [5000, 60_000, 600_000, 3_600_000, 86_400_000];
 
-function callOf({ desk: { record } }: Run, { idempotencyKey }: ActionRecord): ActionCall {
+function callOf({ state: { record } }: Run, { idempotencyKey }: ActionRecord): ActionCall {
   return { job: record.job, draft: record.draft as Json, idempotencyKey };
 }
 
@@ -39,7 +45,7 @@ async function keepLookingUp(run: Run, action: ActionRecord): Promise<void> {
   for (const waitMs of run.spec.hasLookup ? LOOKUP_WAITS_MS : []) {
     await sleep(waitMs, { summary: 'Wait before looking the action up again' });
     if (!(await lookUp(run, action))) continue;
-    for (const { id } of openRequests(run.desk.record)) withdraw(run.desk, id, 'withdrawn');
+    for (const { id } of openRequests(run.state.record)) withdraw(run.state, id, 'withdrawn');
     return;
   }
 }
@@ -51,9 +57,9 @@ function settleByLookup(run: Run, action: ActionRecord): Phase {
 
 /** Waits until a person or the lookup says what happened. The request is open before the first `await`. */
 export async function awaitOutcome(run: Run, action: ActionRecord, requestId?: string): Promise<Phase> {
-  const { spec, desk } = run;
+  const { spec, state } = run;
   action.outcome = 'unknown';
-  desk.record.reason = `The action may or may not have happened: ${action.error}`;
+  state.record.reason = `The action may or may not have happened: ${action.error}`;
   const lookups = new CancellationScope();
   lookups.run(() => keepLookingUp(run, action)).catch(() => {});
   const {
@@ -71,7 +77,7 @@ export async function awaitOutcome(run: Run, action: ActionRecord, requestId?: s
     terms: {
       ...{ ...spec.terms, approvers: action.settlers, quorum: 1, backup: undefined, deadlineMs: undefined },
       // This request never expires, so barring a requester who is named to settle it could leave nobody.
-      requesterMayApprove: spec.terms.requesterMayApprove || action.settlers.includes(desk.record.requester ?? ''),
+      requesterMayApprove: spec.terms.requesterMayApprove || action.settlers.includes(state.record.requester ?? ''),
     },
   });
   lookups.cancel();
@@ -94,7 +100,7 @@ export async function act(
 ): Promise<Phase | undefined> {
   const scope = CancellationScope.current();
   if (scope.consideredCancelled) await scope.cancelRequested;
-  const { desk, approvedBy, spec } = run;
+  const { state, approvedBy, spec } = run;
   const settlers = spec.cases.approvers;
   const action: ActionRecord = {
     outcome: 'started',
@@ -104,7 +110,7 @@ export async function act(
     recheck,
     startedAt: iso(Date.now()),
   };
-  Object.assign(desk.record, { action, status: 'acting' });
+  Object.assign(state.record, { action, status: 'acting' });
 
   return CancellationScope.nonCancellable(async () => {
     try {
@@ -112,7 +118,7 @@ export async function act(
         'countersignAct',
         { ...callOf(run, action), approvedBy, settlers, timeoutMs, lastLook },
         {
-          summary: `${desk.record.job}: act`,
+          summary: `${state.record.job}: act`,
           startToCloseTimeout: lastLook.timeoutMs + timeoutMs + TIMEOUT_SLACK_MS,
           retry: { maximumAttempts: idempotent ? IDEMPOTENT_ATTEMPTS : 1 },
         },
@@ -122,7 +128,7 @@ export async function act(
     } catch (error) {
       const cause = causeOf(error);
       if (isFailureOf(cause, FAILURES.stale)) {
-        Object.assign(desk.record, { action: undefined, status: 'working' });
+        Object.assign(state.record, { action: undefined, status: 'working' });
         return undefined;
       }
       action.error = cause.name === 'TimeoutFailure' ? 'Its worker stopped reporting.' : cause.message;

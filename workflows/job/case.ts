@@ -1,5 +1,5 @@
-import { factOf, sourceNames } from '../core/facts.js';
-import type { Decision } from '../core/record.js';
+import type { Decision } from '../core/protocol/record.js';
+import { factOf, sourceNames } from '../core/review/facts.js';
 import { askAboutDraft } from './revisions.js';
 import type { Phase, Run } from './run.js';
 

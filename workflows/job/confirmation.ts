@@ -1,8 +1,8 @@
-import { oneByOne } from '../caller.js';
-import { costOf } from '../core/attempts.js';
-import type { Problem, Round } from '../core/record.js';
+import { publish } from '../approval/publish.js';
+import type { Problem, Round } from '../core/protocol/record.js';
+import { costOf } from '../core/review/attempts.js';
 import { askReviewer } from '../core/review/reviewer.js';
-import { publish } from '../publish.js';
+import { activityExecutor } from '../review/activity-executor.js';
 import { askAboutDraft } from './revisions.js';
 import { budgetLeft, type Phase, type Run } from './run.js';
 
@@ -12,22 +12,22 @@ async function unjudgedProblems(run: Run, round: Round): Promise<Problem[]> {
     spec: { review },
     input,
     facts,
-    desk,
+    state,
   } = run;
   const judged = (criterion: string): boolean => round.passed.includes(criterion) || run.overridden.includes(criterion);
   if (!review.reviewer || review.criteria.every(judged)) return [];
-  publish(desk);
+  publish(state);
   const order = { input, facts, label: `round ${round.round}`, budgetLeft: budgetLeft(run) };
-  const { task, passed, problems } = await askReviewer(oneByOne, review, review.reviewer, order);
+  const { task, passed, problems } = await askReviewer(activityExecutor, review, review.reviewer, order);
   round.tasks.push(task);
   round.passed = [...round.passed, ...passed];
   round.problems = [...round.problems, ...problems];
-  desk.record.cost += costOf(task.attempts);
+  state.record.cost += costOf(task.attempts);
   return problems;
 }
 
 export async function confirmDraft(run: Run): Promise<Phase> {
-  const round = run.desk.record.rounds.at(-1) as Round;
+  const round = run.state.record.rounds.at(-1) as Round;
   const { ruling = { fault: 'The policy was not evaluated.' } } = run;
   if ('fault' in ruling) {
     run.problems = [{ code: 'policy_failed', message: ruling.fault, unfixable: true }];

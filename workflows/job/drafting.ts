@@ -1,10 +1,10 @@
-import { callLocal, problemOf } from '../calls.js';
-import { factOf, markStale, sourceNames } from '../core/facts.js';
-import { PRIORITIES } from '../core/priorities.js';
+import { publish } from '../approval/publish.js';
+import { callLocal, problemOf } from '../call-activity.js';
+import { PRIORITIES } from '../core/protocol/priorities.js';
+import { factOf, markStale, sourceNames } from '../core/review/facts.js';
 import { stepsToRedo } from '../core/review/faults.js';
 import type { ReviewStart } from '../core/review/rounds.js';
-import { publish } from '../publish.js';
-import { startReview } from '../review.js';
+import { startReview } from '../review/review.js';
 import { adopt, budgetLeft, nextRound, type Phase, type Run } from './run.js';
 
 /** A run keeps its steps until they no longer exist and a person asks for another try. Its limits never change. */
@@ -16,13 +16,13 @@ async function followChangedJob(run: Run): Promise<void> {
     draftSchema: today.draftSchema,
     review: { ...today.review, maxRounds, concurrency, budget },
   };
-  run.desk.record.draftSchema = today.draftSchema;
+  run.state.record.draftSchema = today.draftSchema;
   run.facts = {};
 }
 
 /** People take days, so a later review reads every source again, and reuses only what rests on unchanged ones. */
 function continuation({
-  desk: { record },
+  state: { record },
   spec: { review },
   facts,
   problems,
@@ -40,16 +40,16 @@ function continuation({
 }
 
 export async function draft(run: Run): Promise<Phase> {
-  publish(run.desk);
+  publish(run.state);
   try {
     if (run.problems.some(({ code }) => code === 'job_changed')) await followChangedJob(run);
     const spec = { ...run.spec.review, maxRounds: run.roundsGranted, budget: budgetLeft(run) };
     const start = {
       spec,
       input: run.input,
-      ...(run.desk.record.rounds.length > 0 ? continuation(run) : { planned: run.planned }),
+      ...(run.state.record.rounds.length > 0 ? continuation(run) : { planned: run.planned }),
     };
-    const { rounds, facts, ruling } = await startReview(start, run.desk.record.rounds.length + 1, PRIORITIES.review);
+    const { rounds, facts, ruling } = await startReview(start, run.state.record.rounds.length + 1, PRIORITIES.review);
     return adopt(run, rounds, facts, ruling);
   } catch (error) {
     return adopt(run, [nextRound(run, 'agents', { problems: [problemOf(error, 'review_failed')] })], run.facts);

@@ -1,14 +1,14 @@
-import type { Checked, LastLook } from '../core/calls.js';
-import { changesBetween } from '../core/changes.js';
-import { type Facts, only, valuesOf } from '../core/facts.js';
-import { shorten } from '../core/json.js';
-import { LIMITS } from '../core/limits.js';
-import type { Problem, TaskRecord } from '../core/record.js';
+import { publish } from '../approval/publish.js';
+import type { Checked, LastLook } from '../core/protocol/activities.js';
+import type { Problem, TaskRecord } from '../core/protocol/record.js';
+import type { TaskSpec } from '../core/protocol/spec.js';
+import { type Facts, only, valuesOf } from '../core/review/facts.js';
 import { reread, sourcesRead } from '../core/review/reread.js';
 import type { StepsRun } from '../core/review/steps.js';
-import type { TaskSpec } from '../core/spec.js';
-import { publish } from '../publish.js';
-import { callerFor } from '../run-ahead.js';
+import { BOUNDS } from '../core/values/bounds.js';
+import { changesBetween } from '../core/values/changes.js';
+import { shorten } from '../core/values/json.js';
+import { executorFor } from '../review/run-ahead.js';
 import { act } from './action.js';
 import { adopt, nextRound, type Phase, type Run } from './run.js';
 
@@ -53,30 +53,34 @@ function lapse(run: Run, { facts, tasks, changed }: StepsRun, { passed, problems
       ? `its facts changed: ${describeChanges(run.facts, facts, changed)}`
       : 'it did not pass the checks before the action';
   run.reason = `The approval lapsed and nothing was done, because ${why}.`;
-  const restless = ++run.lapses > LIMITS.lapses ? [keepChanging(`${run.lapses} approvals have lapsed`)] : [];
-  const { draft } = run.desk.record;
+  const restless = ++run.lapses > BOUNDS.lapses ? [keepChanging(`${run.lapses} approvals have lapsed`)] : [];
+  const { draft } = run.state.record;
   const round = nextRound(run, 'recheck', { draft, tasks, passed, problems: [...problems, ...restless] });
   return adopt(run, [round], facts, ruling);
 }
 
 /** Reads the sources and runs the checks again, and acts only if what was approved still stands. */
 export async function recheckAndAct(run: Run): Promise<Phase> {
-  const { spec, input, facts, key, desk } = run;
+  const { spec, input, facts, key, state } = run;
   const start = { spec: spec.review, input, facts, key, draftSchema: spec.draftSchema };
   const steps = sourcesRead(start);
   // One write serves the reads and the action. If the run is terminated, its history says which of them it was in.
-  publish(desk, spec.cases.approvers);
+  publish(state, spec.cases.approvers);
   for (let lateStarts = 1; ; lateStarts++) {
     const readAtMs = Date.now();
-    const caller = await callerFor(steps, { reread: start }, 'Read the quick sources and check again before acting');
-    const { read, action, ...checked } = await reread(caller, start);
+    const executor = await executorFor(
+      steps,
+      { reread: start },
+      'Read the quick sources and check again before acting',
+    );
+    const { read, action, ...checked } = await reread(executor, start);
     const stands = read.changed.length === 0 && checked.problems.every(({ code }) => run.overridden.includes(code));
     if (!stands || !action) return lapse(run, read, checked);
 
     const lastLook = { ...lastLookAt(steps, run, read.tasks, readAtMs), hashes: action.hashes };
     const phase = await act(run, action, read.tasks, lastLook);
     if (phase) return phase;
-    if (lateStarts < LIMITS.lapses) continue;
+    if (lateStarts < BOUNDS.lapses) continue;
     return lapse(run, read, {
       ...checked,
       problems: [keepChanging(`${lateStarts} last reads before the action differed or failed`)],

@@ -1,16 +1,16 @@
 /** What people can do to a draft, in a confirmation and in a case alike. */
 
-import type { Asking } from '../ask.js';
-import { callLocal, problemOf } from '../calls.js';
-import type { ReadAnswer } from '../core/answer.js';
-import type { Checked } from '../core/calls.js';
-import { changesBetween, mergeChanges } from '../core/changes.js';
-import { type Fact, factOf } from '../core/facts.js';
-import type { Json } from '../core/json.js';
-import type { Decision, FieldError, RequestRecord, Verdict } from '../core/record.js';
-import { confirmationStatus } from '../core/request.js';
+import type { Asking } from '../approval/ask.js';
+import { callLocal, problemOf } from '../call-activity.js';
+import type { ReadAnswer } from '../core/approval/answer.js';
+import { describeFields } from '../core/approval/judge.js';
+import { confirmationStatus } from '../core/approval/request.js';
+import type { Checked } from '../core/protocol/activities.js';
+import type { Decision, FieldError, RequestRecord, Verdict } from '../core/protocol/record.js';
+import { type Fact, factOf } from '../core/review/facts.js';
 import { checkCall } from '../core/review/round.js';
-import { describeFields } from '../core/rules.js';
+import { changesBetween, mergeChanges } from '../core/values/changes.js';
+import type { Json } from '../core/values/json.js';
 import { adopt, askPeople, budgetLeft, end, nextRound, type Phase, type Run } from './run.js';
 
 type Edit = Checked & { fact: Fact };
@@ -34,7 +34,7 @@ async function vet(run: Run, draft: Json): Promise<Edit | FieldError[]> {
     if ('fields' in checked) return checked.fields;
     const blocking = checked.problems.filter(({ code }) => !spec.cases.overridable.includes(code));
     if (blocking.length > 0) return blocking.map(({ code, message }) => ({ path: '', message: `${code}: ${message}` }));
-    const same = changesBetween(run.desk.record.draft, checked.fact.value).length === 0;
+    const same = changesBetween(run.state.record.draft, checked.fact.value).length === 0;
     return same && run.problems.length === 0 ? [{ path: '', message: 'It changes nothing.' }] : checked;
   } catch (error) {
     return [{ path: '', message: problemOf(error, 'review_failed').message }];
@@ -52,7 +52,7 @@ async function blameAuthor({ facts, spec }: Run): Promise<void> {
 
 function applyEdit(run: Run, { fact, passed, problems, ruling }: Edit, editedBy: string): Phase {
   run.revisionsLeft--;
-  run.edits = mergeChanges(run.edits, changesBetween(run.desk.record.draft, fact.value));
+  run.edits = mergeChanges(run.edits, changesBetween(run.state.record.draft, fact.value));
   run.reason = `${editedBy} edited the draft.`;
   const round = nextRound(run, 'edit', { editedBy, draft: fact.value, passed, problems });
   return adopt(run, [round], { ...run.facts, [run.spec.review.draft]: fact }, ruling);
@@ -63,7 +63,7 @@ function reviewAgain(run: Run, { decision, rounds = 1, note }: ReadAnswer): Phas
   run.revisionsLeft -= decision === 'retry' ? 1 : rounds;
   run.roundsGranted = decision === 'retry' ? maxRounds : rounds;
   if (note) run.notes.push(note);
-  if (budget !== undefined && (budgetLeft(run) ?? 0) <= 0) run.budget = run.desk.record.cost + budget;
+  if (budget !== undefined && (budgetLeft(run) ?? 0) <= 0) run.budget = run.state.record.cost + budget;
   return 'review';
 }
 
@@ -101,7 +101,7 @@ export async function askAboutDraft(
   if (decision !== 'retry') run.personRequired = true;
   if (!REVISIONS.includes(decision)) return accept(request);
 
-  const answer = run.desk.deciding as ReadAnswer;
+  const answer = run.state.deciding as ReadAnswer;
   if (subject.kind === 'confirmation' && run.overridden.length === 0) await blameAuthor(run);
   return decision === 'edit' ? applyEdit(run, edit as Edit, answer.by) : reviewAgain(run, answer);
 }

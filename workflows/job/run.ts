@@ -1,21 +1,21 @@
-import { type Asking, ask } from '../ask.js';
-import { callRemote, TIMEOUT_SLACK_MS } from '../calls.js';
-import { NOTICE_TIMEOUT_MS, type PlannedAhead } from '../core/calls.js';
-import type { Change } from '../core/changes.js';
-import { evidenceOf, type Facts, valuesOf } from '../core/facts.js';
-import type { Json } from '../core/json.js';
-import type { Problem, RequestRecord, Round, RunStatus } from '../core/record.js';
-import { iso } from '../core/request.js';
+import { type Asking, ask } from '../approval/ask.js';
+import { announcer } from '../approval/notices.js';
+import type { RunState } from '../approval/run-state.js';
+import { iso } from '../core/approval/request.js';
+import type { PlannedAhead } from '../core/protocol/activities.js';
+import type { Problem, RequestRecord, Round, RunStatus } from '../core/protocol/record.js';
+import type { JobSpec, Ruling } from '../core/protocol/spec.js';
+import { evidenceOf, type Facts, valuesOf } from '../core/review/facts.js';
 import { costOfRound } from '../core/review/round.js';
-import type { JobSpec, Ruling } from '../core/spec.js';
-import type { Desk } from '../desk.js';
-import { announcer, type Channel } from '../notices.js';
+import type { Change } from '../core/values/changes.js';
+import type { Json } from '../core/values/json.js';
+import { channelsOf } from './notices.js';
 
 export type Phase = 'review' | 'case' | 'confirm' | 'recheck' | 'end';
 
 /** What the phases of a job share, beside the record. */
 export interface Run extends PlannedAhead {
-  desk: Desk;
+  state: RunState;
   spec: JobSpec;
   input: Json;
   key: string;
@@ -40,11 +40,11 @@ export interface Run extends PlannedAhead {
   budget?: number;
 }
 
-export function newRun(desk: Desk, spec: JobSpec, input: Json, key: string): Run {
+export function newRun(state: RunState, spec: JobSpec, input: Json, key: string): Run {
   const { maxRounds: roundsGranted, budget } = spec.review;
   const blank = { facts: {}, problems: [], overridden: [], approvedBy: [], notes: [], edits: [], lapses: 0 };
   return {
-    desk,
+    state,
     spec,
     input,
     key,
@@ -56,23 +56,23 @@ export function newRun(desk: Desk, spec: JobSpec, input: Json, key: string): Run
   };
 }
 
-export const budgetLeft = ({ budget, desk }: Run): number | undefined =>
-  budget === undefined ? undefined : budget - desk.record.cost;
+export const budgetLeft = ({ budget, state }: Run): number | undefined =>
+  budget === undefined ? undefined : budget - state.record.cost;
 
-export function end({ desk }: Pick<Run, 'desk'>, status: RunStatus, reason?: string): Phase {
-  Object.assign(desk.record, { status, reason });
+export function end({ state }: Pick<Run, 'state'>, status: RunStatus, reason?: string): Phase {
+  Object.assign(state.record, { status, reason });
   return 'end';
 }
 
 /** A round that no agents wrote. */
-export function nextRound({ desk }: Run, origin: Round['origin'], parts: Partial<Round>): Round {
+export function nextRound({ state }: Run, origin: Round['origin'], parts: Partial<Round>): Round {
   const blank = { plan: [], tasks: [], passed: [], problems: [] };
-  return { round: desk.record.rounds.length + 1, origin, ...blank, ...parts, endedAt: iso(Date.now()) };
+  return { round: state.record.rounds.length + 1, origin, ...blank, ...parts, endedAt: iso(Date.now()) };
 }
 
 /** Makes these rounds' result the current draft. Nothing that was approved or overridden before carries over to it. */
 export function adopt(run: Run, rounds: Round[], facts: Facts, ruling?: Ruling): Phase {
-  const { record } = run.desk;
+  const { record } = run.state;
   const { draft: draftStep, steps } = run.spec.review;
   const { [draftStep]: draft, ...others } = valuesOf(facts);
   Object.assign(record, { draft, facts: others, evidence: evidenceOf(facts, steps) });
@@ -82,31 +82,14 @@ export function adopt(run: Run, rounds: Round[], facts: Facts, ruling?: Ruling):
   return run.problems.length > 0 ? 'case' : 'confirm';
 }
 
-function channelsOf({ spec, desk }: Run): Channel[] {
-  return spec.notify.map(({ channel, follows }) => ({
-    channel,
-    follows,
-    send: (notice) =>
-      callRemote(
-        'countersignNotify',
-        { channel, notice },
-        {
-          summary: `${desk.record.job}: tell ${channel} (${notice.event})`,
-          startToCloseTimeout: NOTICE_TIMEOUT_MS + TIMEOUT_SLACK_MS,
-          retry: { maximumAttempts: 8 },
-        },
-      ),
-  }));
-}
-
 /** Asks people about the current draft. */
 export function askPeople(run: Run, { subject, ...asking }: Omit<Asking, 'announce'>): Promise<RequestRecord> {
-  const { desk, reason, problems, revisionsLeft } = run;
-  const { requester, draft, rounds } = desk.record;
+  const { state, reason, problems, revisionsLeft } = run;
+  const { requester, draft, rounds } = state.record;
   run.reason = undefined;
-  return ask(desk, {
+  return ask(state, {
     ...asking,
     subject: { reason, requester, round: rounds.length, revisionsLeft, ...subject },
-    announce: announcer(desk, channelsOf(run), { draft, problems }),
+    announce: announcer(state, channelsOf(run.spec, state), { draft, problems }),
   });
 }

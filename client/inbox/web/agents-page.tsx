@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { reveal } from '../../../workflows/core/wording.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
 import type { AgentStats, JobStats, TaskStats } from '../../types.js';
 import { useApi } from './api.js';
 import { Filters, useListing } from './listing.js';

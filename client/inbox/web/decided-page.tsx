@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { reveal } from '../../../workflows/core/wording.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
 import type { Page } from '../../types.js';
 import type { DecidedRun, Me } from '../api-types.js';
 import { useApi } from './api.js';

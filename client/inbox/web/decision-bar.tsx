@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { LIMITS } from '../../../workflows/core/limits.js';
-import type { Decision, Refusal, RequestRecord } from '../../../workflows/core/record.js';
+import type { Decision, Refusal, RequestRecord } from '../../../workflows/core/protocol/record.js';
+import { BOUNDS } from '../../../workflows/core/values/bounds.js';
 import { Reply } from './reply.js';
 import type { Answering } from './use-answering.js';
 
@@ -74,7 +74,7 @@ function NoteDialog(props: { decision: Decision; answering: Answering; onClose()
           id="note"
           rows={4}
           required={ask?.required}
-          maxLength={LIMITS.textLength}
+          maxLength={BOUNDS.textLength}
           value={note}
           onInput={(event) => setNote(event.currentTarget.value)}
         />

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useId, useRef, useState } from 'preact/hooks';
-import type { Json } from '../../../workflows/core/json.js';
-import type { FieldError } from '../../../workflows/core/record.js';
-import { reveal } from '../../../workflows/core/wording.js';
+import type { FieldError } from '../../../workflows/core/protocol/record.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
+import type { Json } from '../../../workflows/core/values/json.js';
 import { type Entry, type Field, fieldOf, readForm } from './form-model.js';
 import { Reply } from './reply.js';
 import type { Answering } from './use-answering.js';

@@ -1,7 +1,7 @@
 /** An edit form as plain data: made from a draft and its JSON Schema, and read back into a draft. */
 
-import { canonical, isObject, type Json } from '../../../workflows/core/json.js';
-import type { FieldError } from '../../../workflows/core/record.js';
+import type { FieldError } from '../../../workflows/core/protocol/record.js';
+import { canonical, isObject, type Json } from '../../../workflows/core/values/json.js';
 
 type Schema = Record<string, Json>;
 

@@ -2,7 +2,7 @@
 
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { KIND_NAMES } from '../../../workflows/core/wording.js';
+import { KIND_NAMES } from '../../../workflows/core/record/wording.js';
 
 type Filter = 'job' | 'kind' | 'scope';
 

@@ -1,5 +1,5 @@
 import { render, type VNode } from 'preact';
-import { reveal } from '../../../workflows/core/wording.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
 import type { Me } from '../api-types.js';
 import { AgentsPage } from './agents-page.js';
 import { signOut, useApi } from './api.js';

@@ -2,8 +2,8 @@
 
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { RequestKind, RunStatus } from '../../../workflows/core/record.js';
-import { KIND_NAMES, reveal } from '../../../workflows/core/wording.js';
+import type { RequestKind, RunStatus } from '../../../workflows/core/protocol/record.js';
+import { KIND_NAMES, reveal } from '../../../workflows/core/record/wording.js';
 import type { Fault } from './api.js';
 import { RUN_STATUSES, spanOf, type Tone } from './words.js';
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Verdict } from '../../../workflows/core/record.js';
-import { reveal } from '../../../workflows/core/wording.js';
+import type { Verdict } from '../../../workflows/core/protocol/record.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
 import { Banner } from './parts.js';
 import type { Answering } from './use-answering.js';
 import type { Tone } from './words.js';

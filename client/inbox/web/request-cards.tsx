@@ -1,8 +1,8 @@
 /** What an approver reads beside the draft. */
 
 import type { VNode } from 'preact';
-import type { RequestRecord, Round, RunRecord } from '../../../workflows/core/record.js';
-import { reveal } from '../../../workflows/core/wording.js';
+import type { RequestRecord, Round, RunRecord } from '../../../workflows/core/protocol/record.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
 import { Ago, Card, Chip, Mark } from './parts.js';
 import { Changes, Value } from './value.js';
 import { count, labelOf, roleOf } from './words.js';

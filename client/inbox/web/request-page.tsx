@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { canonical, type Json } from '../../../workflows/core/json.js';
-import type { RequestRecord, RunRecord } from '../../../workflows/core/record.js';
-import { lastMoment, openRequests } from '../../../workflows/core/request.js';
-import { requestPath, reveal, stateOf } from '../../../workflows/core/wording.js';
+import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
+import type { RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
+import { requestPath, reveal, stateOf } from '../../../workflows/core/record/wording.js';
+import { canonical, type Json } from '../../../workflows/core/values/json.js';
 import type { RunView } from '../api-types.js';
 import { DecisionBar } from './decision-bar.js';
 import { EditForm } from './edit-form.js';

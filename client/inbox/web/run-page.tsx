@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { Round, RunRecord, TaskRecord } from '../../../workflows/core/record.js';
-import { openRequests } from '../../../workflows/core/request.js';
-import { requestPath, reveal } from '../../../workflows/core/wording.js';
+import { openRequests } from '../../../workflows/core/approval/request.js';
+import type { Round, RunRecord, TaskRecord } from '../../../workflows/core/protocol/record.js';
+import { requestPath, reveal } from '../../../workflows/core/record/wording.js';
 import type { RunView } from '../api-types.js';
 import { Ago, Card, Mark, Progress, StatusChip, useTitle } from './parts.js';
 import { authorOf } from './request-cards.js';

@@ -1,7 +1,13 @@
 /** A run's record as one story, in the order in which things happened. */
 
-import type { ActionRecord, AnswerRecord, RequestRecord, Round, RunRecord } from '../../../workflows/core/record.js';
-import { DECIDED, KIND_NAMES, stateOf } from '../../../workflows/core/wording.js';
+import type {
+  ActionRecord,
+  AnswerRecord,
+  RequestRecord,
+  Round,
+  RunRecord,
+} from '../../../workflows/core/protocol/record.js';
+import { DECIDED, KIND_NAMES, stateOf } from '../../../workflows/core/record/wording.js';
 import { count, RUN_STATUSES, roleOf, type Tone } from './words.js';
 
 export interface Moment {

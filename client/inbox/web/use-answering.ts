@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import type { Verdict } from '../../../workflows/core/record.js';
+import type { Verdict } from '../../../workflows/core/protocol/record.js';
 import type { AnswerBody, ErrorBody } from '../api-types.js';
 import { postAnswer } from './api.js';
 

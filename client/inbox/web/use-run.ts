@@ -1,4 +1,4 @@
-import { openRequests } from '../../../workflows/core/request.js';
+import { openRequests } from '../../../workflows/core/approval/request.js';
 import type { RunView } from '../api-types.js';
 import { type Loaded, useApi } from './api.js';
 

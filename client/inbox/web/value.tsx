@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { changesBetween } from '../../../workflows/core/changes.js';
-import { isObject, type Json, shorten } from '../../../workflows/core/json.js';
-import { reveal } from '../../../workflows/core/wording.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
+import { changesBetween } from '../../../workflows/core/values/changes.js';
+import { isObject, type Json, shorten } from '../../../workflows/core/values/json.js';
 import { labelOf } from './words.js';
 
 /** Deeper than this, indentation would leave no room for the values. */

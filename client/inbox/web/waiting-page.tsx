@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { requestPath, reveal } from '../../../workflows/core/wording.js';
+import { requestPath, reveal } from '../../../workflows/core/record/wording.js';
 import type { PendingRequest } from '../../types.js';
 import type { Me, RequestList } from '../api-types.js';
 import { useApi } from './api.js';

@@ -1,5 +1,5 @@
-import type { RunStatus } from '../../../workflows/core/record.js';
-import { reveal } from '../../../workflows/core/wording.js';
+import type { RunStatus } from '../../../workflows/core/protocol/record.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 

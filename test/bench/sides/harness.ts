@@ -8,8 +8,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { startServer } from 'countersign/worker';
+import { resolveTemporal } from '../../../worker/dev-server/resolve-temporal.js';
 import { freePort } from '../../../worker/ports.js';
-import { resolveTemporal } from '../../../worker/server/resolve-temporal.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'countersign-bench-'));
 const children = [];

@@ -9,9 +9,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
-import { startGateway } from '../../../dist/worker/gateway.js';
-import { installRuntime } from '../../../dist/worker/runtime.js';
-import { startServer } from '../../../dist/worker/server/start-server.js';
+import { startServer } from '../../../dist/worker/dev-server/start-server.js';
+import { startGateway } from '../../../dist/worker/gateway/start-gateway.js';
+import { installRuntime } from '../../../dist/worker/telemetry/runtime.js';
 
 if (Number.parseInt(process.versions.node, 10) < 22) {
   console.error('The conformance suite needs Node 22 or later.');

@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { setImmediate as tick } from 'node:timers/promises';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { audit } from '../../../client/audit.js';
-import { CountersignError } from '../../../workflows/core/error.js';
+import { audit } from '../../../client/audit/audit.js';
+import { CountersignError } from '../../../workflows/core/values/error.js';
 import { at, finishedRun, waitingRun } from './record.js';
 
 const textOf = async (parts) => (await Readable.from(parts).toArray()).join('');

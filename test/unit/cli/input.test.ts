@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterAll, expect, test } from 'vitest';
-import { moment, oneOf, wholeNumber } from '../../../client/cli/options.js';
-import { linesOf, parseJson, readJson } from '../../../client/cli/read-json.js';
+import { linesOf, parseJson, readJson } from '../../../worker/cli/input/read-json.js';
+import { moment, oneOf, wholeNumber } from '../../../worker/cli/options.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'countersign-input-'));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -1,4 +1,4 @@
-import type { RunRecord } from '../../../workflows/core/record.js';
+import type { RunRecord } from '../../../workflows/core/protocol/record.js';
 
 export const at = (second: number) => new Date(Date.UTC(2027, 0, 31, 9, 0, second)).toISOString();
 

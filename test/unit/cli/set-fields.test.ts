@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withFieldsSet } from '../../../client/cli/set-fields.js';
+import { withFieldsSet } from '../../../worker/cli/input/set-fields.js';
 
 const draft = { amount: 50, address: { zip: '10115' }, items: [{ count: 1 }, { count: 2 }], note: null };
 

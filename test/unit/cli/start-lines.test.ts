@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { expect, test, vi } from 'vitest';
-import { startLines } from '../../../client/cli/start-lines.js';
-import { noWorker, SilentWorker } from '../../../client/faults.js';
+import { noWorker, SilentWorker } from '../../../client/temporal/faults.js';
+import { startLines } from '../../../worker/cli/running/start-lines.js';
 
 const startOne = (start) =>
   Readable.from(startLines({ start }, 'refund', Readable.from([{ line: 7, text: '1' }]), {})).toArray();

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { fold } from '../../../client/cli/fold.js';
-import { createProgress } from '../../../client/cli/progress.js';
-import { plain, plainJson } from '../../../client/cli/terminal.js';
-import { commandLine, duration } from '../../../client/cli/wording.js';
+import { fold } from '../../../worker/cli/output/fold.js';
+import { createProgress } from '../../../worker/cli/output/progress.js';
+import { plain, plainJson } from '../../../worker/cli/output/terminal.js';
+import { commandLine, duration } from '../../../worker/cli/output/wording.js';
 import { finishedRun, waitingRun } from './record.js';
 
 beforeEach(() => {

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decisionOf, readAnswer } from '../../../workflows/core/answer.js';
-import { attemptsLeft, backoffBefore, withLost } from '../../../workflows/core/attempts.js';
-import { applyChanges, changesBetween, mergeChanges } from '../../../workflows/core/changes.js';
-import { canonical, shorten, sizeInBytes } from '../../../workflows/core/json.js';
-import { fitRecord, newRecord } from '../../../workflows/core/ledger.js';
-import { LIMITS } from '../../../workflows/core/limits.js';
-import { jobOfRun, runIdOf } from '../../../workflows/core/names.js';
-import { isAmong } from '../../../workflows/core/people.js';
-import { planProblems } from '../../../workflows/core/plan.js';
+import { decisionOf, readAnswer } from '../../../workflows/core/approval/answer.js';
+import { jobOfRun, runIdOf } from '../../../workflows/core/protocol/names.js';
+import { fitRecord, newRecord } from '../../../workflows/core/record/entries.js';
+import { attemptsLeft, backoffBefore, withLost } from '../../../workflows/core/review/attempts.js';
+import { planProblems } from '../../../workflows/core/review/plan.js';
+import { BOUNDS } from '../../../workflows/core/values/bounds.js';
+import { applyChanges, changesBetween, mergeChanges } from '../../../workflows/core/values/changes.js';
+import { canonical, shorten, sizeInBytes } from '../../../workflows/core/values/json.js';
+import { isAmong } from '../../../workflows/core/values/people.js';
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 500 });
 const fields = (values) => fc.dictionary(fc.constantFrom('a', 'b', 'c', '__proto__'), values, { maxKeys: 3 });
@@ -93,6 +93,6 @@ test('a record that outgrows a payload sheds its oldest drafts, and says so', ()
   const draft = { text: 'x'.repeat(250_000) };
   const rounds = Array.from({ length: 20 }, (_, round) => ({ round, draft, plan: [], tasks: [], problems: [] }));
   const fitted = fitRecord({ ...newRecord({ runId: 'r', job: 'j' }), rounds, draft });
-  expect(sizeInBytes(fitted)).toBeLessThanOrEqual(LIMITS.recordBytes);
+  expect(sizeInBytes(fitted)).toBeLessThanOrEqual(BOUNDS.recordBytes);
   expect([fitted.draft, fitted.rounds[0].draftOmitted, fitted.rounds.at(-1).draft]).toEqual([draft, true, draft]);
 });

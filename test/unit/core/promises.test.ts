@@ -2,10 +2,10 @@
 
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readAnswer } from '../../../workflows/core/answer.js';
-import { enter, newRecord, withRequest } from '../../../workflows/core/ledger.js';
-import { advance, closeRequest, expiryMs, iso, openRequest } from '../../../workflows/core/request.js';
-import { judge } from '../../../workflows/core/rules.js';
+import { readAnswer } from '../../../workflows/core/approval/answer.js';
+import { judge } from '../../../workflows/core/approval/judge.js';
+import { advance, closeRequest, expiryMs, iso, openRequest } from '../../../workflows/core/approval/request.js';
+import { enter, newRecord, withRequest } from '../../../workflows/core/record/entries.js';
 
 const HOUR = 3_600_000;
 const START = Date.UTC(2030, 0, 1);

@@ -1,7 +1,7 @@
 /** What a round's problems mean for the next round. */
 
-import type { Failure, Outcome } from '../outcome.js';
-import type { Problem } from '../record.js';
+import type { Problem } from '../protocol/record.js';
+import type { Failure, Outcome } from '../routing/outcome.js';
 
 const stepsAtFault = (problems: Problem[]): string[] => problems.flatMap(({ step }) => step ?? []);
 

@@ -1,8 +1,8 @@
-import type { Reply } from '../calls.js';
-import { type Facts, factOf, markStale, sourceNames } from '../facts.js';
-import type { Json } from '../json.js';
-import type { ReviewSpec, TaskSpec } from '../spec.js';
-import type { Caller } from './caller.js';
+import type { Reply } from '../protocol/activities.js';
+import type { ReviewSpec, TaskSpec } from '../protocol/spec.js';
+import type { Json } from '../values/json.js';
+import type { Executor } from './executor.js';
+import { type Facts, factOf, markStale, sourceNames } from './facts.js';
 import { checkCall } from './round.js';
 import { runSteps, type StepsRun } from './steps.js';
 
@@ -20,20 +20,20 @@ export const sourcesRead = ({ spec, facts }: Pick<RereadStart, 'spec' | 'facts'>
 
 /** Reads an approved draft's sources again, and runs the checks on what they say now. */
 export async function reread(
-  caller: Caller,
+  executor: Executor,
   start: RereadStart,
 ): Promise<Reply<'countersignRecheck'> & { read: StepsRun }> {
   const { spec, input, key, draftSchema } = start;
   const steps = sourcesRead(start);
   const sources = sourceNames(steps);
   const facts = markStale(start.facts, sources);
-  const read = await runSteps(caller, { spec, steps, input, facts, label: 'before acting' });
+  const read = await runSteps(executor, { spec, steps, input, facts, label: 'before acting' });
   if (read.problems.length > 0) return { read, passed: [], problems: read.problems };
   const call = { ...checkCall({ spec, input, facts: read.facts }), key, draftSchema, sources };
   try {
     const occasion = { id: 'check', summary: 'Check again before acting' };
-    return { read, ...(await caller.call('countersignRecheck', call, occasion)) };
+    return { read, ...(await executor.call('countersignRecheck', call, occasion)) };
   } catch (error) {
-    return { read, passed: [], problems: [caller.problemOf(error, 'review_failed')] };
+    return { read, passed: [], problems: [executor.problemOf(error, 'review_failed')] };
   }
 }

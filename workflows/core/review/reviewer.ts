@@ -1,9 +1,9 @@
-import type { Checked } from '../calls.js';
-import { type Facts, valuesOf } from '../facts.js';
-import { type Json, shorten } from '../json.js';
-import type { TaskRecord } from '../record.js';
-import type { ReviewSpec, TaskSpec } from '../spec.js';
-import type { Caller } from './caller.js';
+import type { Checked } from '../protocol/activities.js';
+import type { TaskRecord } from '../protocol/record.js';
+import type { ReviewSpec, TaskSpec } from '../protocol/spec.js';
+import { type Json, shorten } from '../values/json.js';
+import type { Executor } from './executor.js';
+import { type Facts, valuesOf } from './facts.js';
 import { attemptTask } from './task.js';
 
 interface Verdicts {
@@ -12,12 +12,12 @@ interface Verdicts {
 
 /** Asks the job's reviewer about its criteria. It can add problems to those of the checks, and never remove one. */
 export async function askReviewer(
-  caller: Caller,
+  executor: Executor,
   spec: ReviewSpec,
   reviewer: TaskSpec,
   { facts, ...order }: { input: Json; facts: Facts; label: string; budgetLeft?: number },
 ): Promise<Omit<Checked, 'ruling'> & { task: TaskRecord }> {
-  const run = await attemptTask(caller, reviewer, {
+  const run = await attemptTask(executor, reviewer, {
     ...order,
     job: spec.job,
     needs: valuesOf(facts),

@@ -1,21 +1,21 @@
-import { afterReview, costOf, outcomeOf } from '../attempts.js';
-import type { Assignments, CheckCall, Feedback, PlannedAhead } from '../calls.js';
-import { evidenceOf, type Facts, factOf, only, valuesOf } from '../facts.js';
-import { type Json, shorten } from '../json.js';
-import { LIMITS } from '../limits.js';
-import type { Failure, Outcome } from '../outcome.js';
-import { needsPlanning, planProblems } from '../plan.js';
-import type { Round } from '../record.js';
-import { iso } from '../request.js';
-import type { ReviewSpec, Ruling, TaskSpec } from '../spec.js';
-import type { Caller } from './caller.js';
+import { iso } from '../approval/request.js';
+import type { Assignments, CheckCall, Feedback, PlannedAhead } from '../protocol/activities.js';
+import type { Round } from '../protocol/record.js';
+import type { ReviewSpec, Ruling, TaskSpec } from '../protocol/spec.js';
+import type { Failure, Outcome } from '../routing/outcome.js';
+import { BOUNDS } from '../values/bounds.js';
+import { type Json, shorten } from '../values/json.js';
+import { afterReview, costOf, outcomeOf } from './attempts.js';
+import type { Executor } from './executor.js';
+import { evidenceOf, type Facts, factOf, only, valuesOf } from './facts.js';
+import { needsPlanning, planProblems } from './plan.js';
 import { askReviewer } from './reviewer.js';
 import { runSteps } from './steps.js';
 import { attemptTask } from './task.js';
 
 /** What one round hands to the next. */
 export interface Review extends PlannedAhead {
-  caller: Caller;
+  executor: Executor;
   spec: ReviewSpec;
   input: Json;
   facts: Facts;
@@ -57,7 +57,7 @@ async function askPlanner(review: Review, planner: TaskSpec, run: RoundRun): Pro
   const faulted = review.faulted[planner.name] ?? [];
   const label = `round ${run.round.round}`;
   const order = { job: spec.job, input, needs: {}, faulted, budgetLeft, reviewed: true, label };
-  const planned = await attemptTask(review.caller, planner, {
+  const planned = await attemptTask(review.executor, planner, {
     ...order,
     feedback: { problems: feedback.problems, notes: feedback.notes },
   });
@@ -83,10 +83,10 @@ async function plan(review: Review, run: RoundRun): Promise<Partial<Assignments>
   const call = { job: spec.job, input, round: round.round, problems: feedback.problems, plan: listed, fresh, faulted };
   const occasion = { id: `round ${round.round}/plan`, summary: `Plan (round ${round.round})` };
   const { plan: planned, ...assignments } =
-    review.planned ?? (await review.caller.call('countersignPlan', call, occasion));
+    review.planned ?? (await review.executor.call('countersignPlan', call, occasion));
   review.planned = undefined;
   round.problems = planProblems(planned, spec);
-  round.plan = [...new Set(planned)].slice(0, LIMITS.steps).map((name) => shorten(name, LIMITS.nameLength));
+  round.plan = [...new Set(planned)].slice(0, BOUNDS.steps).map((name) => shorten(name, BOUNDS.nameLength));
   return assignments;
 }
 
@@ -94,7 +94,7 @@ async function execute(review: Review, run: RoundRun, assignments: Partial<Assig
   const { spec, input, feedback, faulted } = review;
   const { round } = run;
   const byName = new Map(spec.steps.map((step) => [step.name, step]));
-  const done = await runSteps(review.caller, {
+  const done = await runSteps(review.executor, {
     ...{ ...assignments, spec, input, feedback, faulted },
     steps: round.plan.map((name) => byName.get(name) as TaskSpec),
     facts: only(review.facts, round.plan),
@@ -112,17 +112,17 @@ async function execute(review: Review, run: RoundRun, assignments: Partial<Assig
 
 /** Says whether the strategy memory has been told of the round's successes. */
 async function check(review: Review, run: RoundRun): Promise<boolean> {
-  const { caller, spec, input } = review;
+  const { executor, spec, input } = review;
   const { round, facts, successes } = run;
   const label = `round ${round.round}`;
   const next = round.round < review.lastRound ? { round: round.round + 1, faulted: review.faulted } : undefined;
   const call = { ...checkCall({ spec, input, facts }), successes, reviewerNext: spec.reviewer !== undefined, next };
-  const checked = await caller.call('countersignCheck', call, { id: `${label}/check`, summary: `Review (${label})` });
+  const checked = await executor.call('countersignCheck', call, { id: `${label}/check`, summary: `Review (${label})` });
   Object.assign(round, { passed: checked.passed, problems: checked.problems });
   run.ruling = checked.ruling;
   review.planned = checked.planned;
   if (!spec.reviewer || round.problems.length > 0) return true;
-  const said = await askReviewer(caller, spec, spec.reviewer, {
+  const said = await askReviewer(executor, spec, spec.reviewer, {
     input,
     facts,
     label,
@@ -136,7 +136,7 @@ async function check(review: Review, run: RoundRun): Promise<boolean> {
 
 /** Plans, executes and reviews once. Whatever goes wrong is a problem of the round. */
 export async function runRound(review: Review, number: number): Promise<RoundRun> {
-  const { caller } = review;
+  const { executor } = review;
   const round: Round = { round: number, origin: 'agents', plan: [], tasks: [], passed: [], problems: [], endedAt: '' };
   const run: RoundRun = { round, facts: review.facts, successes: [] };
   let reported = false;
@@ -145,11 +145,11 @@ export async function runRound(review: Review, number: number): Promise<RoundRun
     if (round.problems.length === 0) await execute(review, run, assignments);
     if (round.problems.length === 0) reported = await check(review, run);
   } catch (error) {
-    round.problems = [caller.problemOf(error, round.plan.length === 0 ? 'plan_failed' : 'review_failed')];
+    round.problems = [executor.problemOf(error, round.plan.length === 0 ? 'plan_failed' : 'review_failed')];
   }
   const outcomes = reported ? [] : afterReview(run.successes, round.problems);
   const occasion = { id: `round ${number}/report`, summary: 'Tell the strategy memory' };
-  if (outcomes.length > 0) await caller.call('countersignReport', { outcomes }, occasion);
-  round.endedAt = iso(caller.now());
+  if (outcomes.length > 0) await executor.call('countersignReport', { outcomes }, occasion);
+  round.endedAt = iso(executor.now());
   return run;
 }

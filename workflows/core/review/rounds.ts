@@ -1,9 +1,9 @@
-import type { Feedback, PlannedAhead } from '../calls.js';
-import { type Facts, factOf, markStale } from '../facts.js';
-import type { Json } from '../json.js';
-import type { Round } from '../record.js';
-import type { ReviewSpec, Ruling } from '../spec.js';
-import type { Caller } from './caller.js';
+import type { Feedback, PlannedAhead } from '../protocol/activities.js';
+import type { Round } from '../protocol/record.js';
+import type { ReviewSpec, Ruling } from '../protocol/spec.js';
+import type { Json } from '../values/json.js';
+import type { Executor } from './executor.js';
+import { type Facts, factOf, markStale } from './facts.js';
 import { allowAnotherRound, stepsToRedo, withFaulted } from './faults.js';
 import { costOfRound, type Review, runRound } from './round.js';
 
@@ -26,13 +26,13 @@ export interface ReviewEnd {
 
 /** Rounds of plan, execute and review, until a draft passes or a person is needed. Each is added to `rounds` as it ends. */
 export async function runRounds(
-  caller: Caller,
+  executor: Executor,
   { spec, input, firstRound = 1, planned, ...earlier }: ReviewStart,
   rounds: Round[],
 ): Promise<ReviewEnd> {
   const { facts = {}, feedback = { problems: [], notes: [] } } = earlier;
   const review: Review = {
-    caller,
+    executor,
     spec,
     input,
     facts,

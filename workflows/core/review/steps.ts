@@ -1,13 +1,13 @@
-import { costOf, outcomeOf } from '../attempts.js';
-import type { Assignments, Feedback } from '../calls.js';
-import { bytesOf, differs, type Fact, type Facts, factOf, markStale, only, valuesOf } from '../facts.js';
-import { type Json, sizeInBytes } from '../json.js';
-import { LIMITS } from '../limits.js';
-import type { Failure, Outcome } from '../outcome.js';
-import type { Problem, TaskRecord } from '../record.js';
-import type { ReviewSpec, TaskSpec } from '../spec.js';
-import { longestPathFirst } from '../step-order.js';
-import type { Caller } from './caller.js';
+import type { Assignments, Feedback } from '../protocol/activities.js';
+import type { Problem, TaskRecord } from '../protocol/record.js';
+import type { ReviewSpec, TaskSpec } from '../protocol/spec.js';
+import type { Failure, Outcome } from '../routing/outcome.js';
+import { BOUNDS } from '../values/bounds.js';
+import { type Json, sizeInBytes } from '../values/json.js';
+import { costOf, outcomeOf } from './attempts.js';
+import type { Executor } from './executor.js';
+import { bytesOf, differs, type Fact, type Facts, factOf, markStale, only, valuesOf } from './facts.js';
+import { longestPathFirst } from './step-order.js';
 import { attemptTask, type TaskRun } from './task.js';
 
 /** The activities that one workflow task schedules travel in one gRPC message of at most 4 MiB. */
@@ -40,12 +40,12 @@ export interface StepsRun {
 function tooLarge(step: string, { agent, bytes }: Fact, total: number): Problem {
   const message =
     `${agent} returned ${bytes} bytes for "${step}". That brings the review's data to ${total} bytes, ` +
-    `over the limit of ${LIMITS.reviewBytes}. Return references to large things, not the things.`;
+    `over the limit of ${BOUNDS.reviewBytes}. Return references to large things, not the things.`;
   return { code: 'too_large', message, step, unfixable: true };
 }
 
 /** Runs steps side by side, each as soon as what it needs is there. After a failure, no further step starts. */
-export async function runSteps(caller: Caller, order: StepsOrder): Promise<StepsRun> {
+export async function runSteps(executor: Executor, order: StepsOrder): Promise<StepsRun> {
   const { spec, steps, input, label, feedback, faulted = {}, choices = {}, expectedMs = {} } = order;
   const run: StepsRun = { facts: { ...order.facts }, tasks: [], successes: [], problems: [], changed: [] };
   const byName = new Map(steps.map((step) => [step.name, step]));
@@ -66,7 +66,7 @@ export async function runSteps(caller: Caller, order: StepsOrder): Promise<Steps
     if ('problem' in result) return void run.problems.push(result.problem);
     const old = factOf(run.facts, name);
     heldBytes += result.fact.bytes - (old?.bytes ?? 0);
-    if (heldBytes > LIMITS.reviewBytes) return void run.problems.push(tooLarge(name, result.fact, heldBytes));
+    if (heldBytes > BOUNDS.reviewBytes) return void run.problems.push(tooLarge(name, result.fact, heldBytes));
     if (differs(old, result.fact)) {
       run.changed.push(name);
       const dependants = spec.steps.filter(({ needs }) => needs.includes(name)).map((step) => step.name);
@@ -81,7 +81,7 @@ export async function runSteps(caller: Caller, order: StepsOrder): Promise<Steps
   function start(step: TaskSpec, needs: Facts, bytes: number): void {
     bytesInFlight += bytes;
     const { name, source } = step;
-    const task = attemptTask(caller, step, {
+    const task = attemptTask(executor, step, {
       ...{ job: spec.job, input, needs: valuesOf(needs), label, budgetLeft, reviewed: !source },
       feedback: name === spec.draft ? feedback : feedback && { problems: feedback.problems, notes: feedback.notes },
       faulted: faultedOf(name),

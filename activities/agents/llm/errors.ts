@@ -1,0 +1,49 @@
+import { APICallError, LoadAPIKeyError, NoObjectGeneratedError } from 'ai';
+import { TaskError } from '../../definitions/errors.js';
+
+/** `Retry-After` is seconds or a date. Some providers add the finer `Retry-After-Ms`. */
+export function retryAfterMs(headers: Record<string, string | undefined>, now: number): number | undefined {
+  const after = headers['retry-after'] ?? '';
+  const readings = [
+    Number.parseFloat(headers['retry-after-ms'] ?? ''),
+    after ? Number(after) * 1000 : NaN,
+    Date.parse(after) - now,
+  ];
+  const wait = readings.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}
+
+/** Anything but `stop` means that the model did not say all it had to, even where what it said is valid. */
+export function unfinished(finishReason: string): TaskError {
+  const message =
+    finishReason === 'length'
+      ? "The model's answer was truncated at the token limit."
+      : `The model did not finish its answer (${finishReason}).`;
+  return new TaskError(message, { kind: finishReason === 'error' ? 'transient' : 'invalid_output' });
+}
+
+/** Says whether asking the same model again can help. */
+export function explainModelError(error: unknown): unknown {
+  if (NoObjectGeneratedError.isInstance(error)) {
+    if (error.finishReason !== 'stop') return unfinished(error.finishReason ?? 'unknown');
+    return new TaskError("The model's answer is not JSON.", { kind: 'invalid_output' });
+  }
+  if (LoadAPIKeyError.isInstance(error)) return new TaskError(error.message, { kind: 'permanent' });
+  // The AI SDK reports a key that its own gateway refused under one of these names, without the HTTP error.
+  if (error instanceof Error && ['GatewayAuthenticationError', 'GatewayError'].includes(error.name)) {
+    return new TaskError('The AI Gateway refused the key.', { kind: 'permanent' });
+  }
+  // A routing provider wraps the HTTP error in one of its own.
+  const call = [error, (error as Error | undefined)?.cause].find(APICallError.isInstance);
+  if (!call) return error;
+  const status = call.statusCode;
+  // The body is left out here, because providers quote the key in it.
+  if (status === 401 || status === 403) {
+    return new TaskError(`The model's provider refused the key (HTTP ${status}).`, { kind: 'permanent' });
+  }
+  return new TaskError(`The model's provider failed${status ? ` with HTTP ${status}` : ''}: ${call.message}`, {
+    // With a status of 200, the body broke off or was garbled.
+    kind: call.isRetryable || status === 200 ? 'transient' : 'permanent',
+    retryAfterMs: retryAfterMs(call.responseHeaders ?? {}, Date.now()),
+  });
+}

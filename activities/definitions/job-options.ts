@@ -1,0 +1,103 @@
+import type { Duration } from '@temporalio/common';
+import type { z } from 'zod';
+import type { AskOptions } from '../../workflows/core/approval/ask-options.js';
+import type { Problem } from '../../workflows/core/protocol/record.js';
+import type { Weights } from '../../workflows/core/routing/outcome.js';
+import type { Action, ActionContext, Agent } from './agent.js';
+import type { Notifier } from './notifier.js';
+import type { Outputs, Task, TryOptions } from './task.js';
+
+/** The step under the key `draft` writes the draft. */
+export type Steps<Input = never> = Record<string, Task<Input>> & { draft: Task<Input> };
+
+/** Each step's output under its key, the run's input, and the evidence that the steps gathered. */
+export type Findings<Input, Tasks extends Steps> = Outputs<Tasks> & { input: Input; evidence: string[] };
+
+/** `false` passes. `true`, or text that says what is wrong, is a problem. Anything else does not pass either. */
+export type Test<Facts> = (facts: Facts) => boolean | string;
+
+export interface Check<Facts, StepKey = string> {
+  when: Test<Facts>;
+  /** No other draft could pass, so the run becomes a case at once and no agent is blamed. */
+  unfixable?: boolean;
+  /** The key of the step at fault, which then runs again. The default is `draft`. */
+  step?: StepKey;
+}
+
+/** `'auto'` needs no person. In an object, what is left out stays as the job's `confirm` has it. */
+export type Policy = 'auto' | { approvers?: string[]; quorum?: number };
+
+export interface AgentPool<Input, Needs, Output> extends TryOptions {
+  agents: Record<string, Agent<Input, Needs, Output>>;
+  weights?: Weights;
+}
+
+export type Planner<Input> =
+  | ((context: { input: Input; problems: Problem[]; round: number }) => string[])
+  | AgentPool<Input, { steps: { name: string; description?: string; needs: string[] }[] }, { steps: string[] }>;
+
+export interface Reviewer<Input, Facts>
+  extends AgentPool<
+    Input,
+    Facts & { criteria: Record<string, string> },
+    { verdicts: { criterion: string; passed: boolean; reason: string }[] }
+  > {
+  /** Each name with what a good draft does. Every one must get exactly one verdict. */
+  criteria: Record<string, string>;
+}
+
+export interface ConfirmSettings<Facts> extends AskOptions<Duration> {
+  ask(facts: Facts): string;
+  /** Who decides on this draft. A job with a policy must also name its `approvers`. */
+  policy?(facts: Facts): Policy;
+  /** Edits, retries and granted rounds together. The default is 5. */
+  maxRevisions?: number;
+}
+
+export interface CaseSettings {
+  /** Who handles cases and unknown outcomes. The default is `confirm.approvers`. */
+  approvers?: string[];
+  /** The default is 7 days. */
+  deadline?: Duration;
+  /** The checks and criteria that a person may override, with a reason. The default is none. */
+  overridable?: string[];
+}
+
+export interface ActionSettings<Draft> {
+  run: Action<Draft>;
+  /** Running it twice with one idempotency key has one effect, so it is retried. The default is false. */
+  idempotent?: boolean;
+  /** The default is 5 minutes. After it, the outcome is unknown. */
+  timeout?: Duration;
+  /** Says whether the action has happened. Only `true` settles an unknown outcome. */
+  lookup?(context: ActionContext<Draft>): boolean | Promise<boolean>;
+}
+
+export interface JobOptions<Name, In extends z.ZodType, Tasks extends Steps> {
+  name: Name;
+  input: In;
+  /** The business key. A key runs once. The default is a hash of the input. */
+  key?(input: z.output<In>): string;
+  steps: Tasks;
+  /** Lists the steps to run, by name. The default is all of them. */
+  plan?: NoInfer<Planner<z.output<In>>>;
+  /** How many steps run at once. The default is 8. */
+  concurrency?: number;
+  /** What a run's agents may spend before it becomes a case. There is no limit by default. */
+  budget?: number;
+  review: NoInfer<{
+    /** The default is 2. */
+    maxRounds?: number;
+    checks: Record<
+      string,
+      Test<Findings<z.output<In>, Tasks>> | Check<Findings<z.output<In>, Tasks>, keyof Tasks & string>
+    >;
+    /** Judges a draft that has passed the checks. */
+    reviewer?: Reviewer<z.output<In>, Outputs<Tasks>>;
+  }>;
+  /** A job without `confirm` and `action` serves only `planExecuteReview`. */
+  confirm?: NoInfer<ConfirmSettings<Findings<z.output<In>, Tasks>>>;
+  cases?: CaseSettings;
+  notify?: Notifier[];
+  action?: NoInfer<ActionSettings<Outputs<Tasks>['draft']>>;
+}

@@ -1,0 +1,117 @@
+import { readPolicy } from '../../workflows/core/approval/policy.js';
+import type { CheckCall, Checked } from '../../workflows/core/protocol/activities.js';
+import type { Problem } from '../../workflows/core/protocol/record.js';
+import type { Ruling } from '../../workflows/core/protocol/spec.js';
+import { BOUNDS } from '../../workflows/core/values/bounds.js';
+import { type Json, shorten } from '../../workflows/core/values/json.js';
+import { quoted } from '../../workflows/core/values/options.js';
+import type { Job } from '../definitions/job.js';
+import { parseInput } from '../definitions/job-input.js';
+import type { Check } from '../definitions/job-options.js';
+import { changed } from '../definitions/registry.js';
+import { messageOf } from '../secrets.js';
+
+type Findings = Record<string, unknown>;
+
+class MissingStep extends Error {
+  readonly step: string;
+
+  constructor(step: string) {
+    super(`It needs the step "${step}", which has not run.`);
+    this.step = step;
+  }
+}
+
+export function inputOf(job: Job, stored: Json): Json {
+  try {
+    return parseInput(job.name, job.input, stored);
+  } catch (error) {
+    return changed(`The job's input schema has changed. ${messageOf(error)}`);
+  }
+}
+
+/** A check that changed a fact or the draft would have passed something other than what is acted on. */
+function frozen<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) for (const part of Object.values(Object.freeze(value))) frozen(part);
+  return value;
+}
+
+/** Reading a step that did not run throws: as `undefined` it would let a check pass by accident. */
+function findingsOf(job: Job, { input, facts, evidence, draft }: CheckCall): Findings {
+  const shared = frozen({ input: inputOf(job, input), evidence });
+  const steps = Object.entries(job.steps).map(([key, step]): [string, PropertyDescriptor] => {
+    const name = step === job.steps.draft ? draft : step.name;
+    const get = (): unknown => {
+      if (Object.hasOwn(facts, name)) return facts[name];
+      throw new MissingStep(name);
+    };
+    return [key, { get, enumerable: Object.hasOwn(facts, name) }];
+  });
+  frozen(facts);
+  return Object.defineProperties({ ...shared }, Object.fromEntries(steps));
+}
+
+function crashOf(job: Job, { steps }: CheckCall, name: string, error: unknown): Problem {
+  if (!(error instanceof MissingStep)) {
+    return {
+      code: 'review_failed',
+      message: `The check "${name}" failed to run. ${messageOf(error)}`,
+      unfixable: true,
+    };
+  }
+  if (!steps.includes(error.step)) {
+    const message = `The check "${name}" needs the step "${error.step}", which the job did not have when this run began.`;
+    return { code: 'job_changed', message, unfixable: true };
+  }
+  const { planner } = job.spec.review;
+  const message = `The check "${name}" needs the step "${error.step}", which has not run.`;
+  return { code: 'step_missing', message, step: typeof planner === 'object' ? planner.name : undefined };
+}
+
+async function problemFrom(
+  job: Job,
+  call: CheckCall,
+  code: string,
+  check: Check<Findings>,
+  findings: Findings,
+): Promise<Problem | undefined> {
+  try {
+    const said: unknown = await check.when(findings);
+    if (said === false) return undefined;
+    if (said !== true && (typeof said !== 'string' || said === '')) {
+      throw new Error(`It must return true, false or a message, not ${quoted(said)}.`);
+    }
+    const message = said === true ? `The draft failed the check ${code}.` : shorten(said as string, 500);
+    return { code, message, step: job.steps[check.step ?? 'draft']?.name, unfixable: check.unfixable || undefined };
+  } catch (error) {
+    return crashOf(job, call, code, error);
+  }
+}
+
+async function rule({ confirm, spec }: Job, findings: Findings): Promise<Ruling | undefined> {
+  if (!confirm) return undefined;
+  let part = 'confirm.ask';
+  try {
+    const question: unknown = await confirm.ask(findings);
+    if (typeof question !== 'string' || !question.trim())
+      throw new Error(`It must return text, not ${quoted(question)}.`);
+    part = 'confirm.policy';
+    const policy = readPolicy(confirm.policy ? await confirm.policy(findings) : {}, spec.terms);
+    return { question: shorten(question, BOUNDS.textLength), ...policy };
+  } catch (error) {
+    return { fault: `The job's ${part} failed. ${messageOf(error)}` };
+  }
+}
+
+/** Runs every check, and for a draft that could go to confirmation the question and the policy too. */
+export async function checkDraft(job: Job, call: CheckCall): Promise<Checked> {
+  const findings = findingsOf(job, call);
+  const checked: Checked = { passed: [], problems: [] };
+  for (const [name, check] of job.checks) {
+    const problem = await problemFrom(job, call, name, check, findings);
+    if (problem) checked.problems.push(problem);
+    else checked.passed.push(name);
+  }
+  const confirmable = checked.problems.every(({ code }) => job.spec.cases.overridable.includes(code));
+  return { ...checked, ruling: confirmable ? await rule(job, findings) : undefined };
+}

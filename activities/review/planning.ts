@@ -1,0 +1,55 @@
+import { ApplicationFailure } from '@temporalio/common';
+import type { PlanCall, Planned } from '../../workflows/core/protocol/activities.js';
+import { needsPlanning } from '../../workflows/core/review/plan.js';
+import { BOUNDS } from '../../workflows/core/values/bounds.js';
+import { shorten } from '../../workflows/core/values/json.js';
+import type { Job } from '../definitions/job.js';
+import type { Router } from '../routing/router.js';
+import { messageOf } from '../secrets.js';
+import { firstChoice } from '../task/run-agent.js';
+import { resultWithin } from '../time-limit.js';
+import { inputOf } from './checks.js';
+
+const PLAN_AHEAD_MS = 1000;
+
+async function callPlanner(job: Job, { input, problems, round }: PlanCall): Promise<string[]> {
+  if (!job.plan) return job.spec.review.steps.map(({ name }) => name);
+  const context = { input: inputOf(job, input), problems, round };
+  try {
+    const plan: unknown = await job.plan(context);
+    if (Array.isArray(plan) && plan.every((step) => typeof step === 'string')) return plan;
+    throw new Error('It must return a list of step names.');
+  } catch (error) {
+    throw ApplicationFailure.nonRetryable(`The job's plan function failed. ${messageOf(error)}`);
+  }
+}
+
+/** The round's plan, with the first agent and the expected time of each step that will run. */
+export async function planRound(router: Router, job: Job, call: PlanCall): Promise<Planned> {
+  const listed = call.plan ?? (await callPlanner(job, call));
+  if (listed.length > BOUNDS.steps) {
+    throw ApplicationFailure.nonRetryable(`The plan has ${listed.length} steps, over the limit of ${BOUNDS.steps}.`);
+  }
+  const nameOf = (step: string): string =>
+    (!job.tasks.has(step) && Object.hasOwn(job.steps, step) && job.steps[step]?.name) || step;
+  const plan = listed.map((step) => shorten(nameOf(step.trim()), BOUNDS.nameLength + 1));
+  const reply: Planned = { plan, choices: {}, expectedMs: {} };
+  const fresh = new Set(call.fresh);
+  for (const name of new Set(plan)) {
+    const task = job.tasks.get(name);
+    if (!task || fresh.has(name)) continue;
+    const choice = firstChoice(router, task, Object.hasOwn(call.faulted, name) ? call.faulted[name] : []);
+    const expectedMs = plan.length > job.spec.review.concurrency ? router.expectedMs(name) : undefined;
+    if (choice) reply.choices[name] = choice;
+    if (expectedMs !== undefined) reply.expectedMs[name] = Math.ceil(expectedMs);
+  }
+  return reply;
+}
+
+/** A plan for a round that has not begun. If that is slow or fails, the round asks for its plan itself. */
+export async function planAhead(router: Router, job: Job, call: PlanCall): Promise<Planned | undefined> {
+  const { review } = job.spec;
+  if (!needsPlanning(review) || typeof review.planner === 'object') return undefined;
+  const planning = router.ready().then(() => planRound(router, job, call));
+  return resultWithin(PLAN_AHEAD_MS, planning).catch(() => undefined);
+}

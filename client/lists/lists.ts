@@ -1,0 +1,111 @@
+/** Lists of runs and of open requests, from search attributes and memos. */
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { WorkflowExecutionInfo } from '@temporalio/client';
+import { LRUCache } from 'lru-cache';
+import { openRequests } from '../../workflows/core/approval/request.js';
+import { ATTRIBUTES, MEMO } from '../../workflows/core/protocol/names.js';
+import type { RequestKind, RequestSummary } from '../../workflows/core/protocol/record.js';
+import type { StartMemo } from '../../workflows/core/protocol/start.js';
+import { answererToken, readerToken, summarise } from '../../workflows/core/record/listing.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
+import { quoted, refuse } from '../../workflows/core/values/options.js';
+import { isAmong, normalise, type Person, rolesOf } from '../../workflows/core/values/people.js';
+import { INTERRUPTED_STATUSES, listedRequests, MID_ACTION_STATES, readInterrupted } from '../runs/interrupted.js';
+import type { ClientContext } from '../temporal/context.js';
+import { among, literal, search } from '../temporal/search.js';
+import type { Page, PendingFilter, PendingRequest, RunFilter, RunSummary } from '../types.js';
+
+const { job: JOB, state: STATE, people: PEOPLE, requests: REQUESTS } = ATTRIBUTES;
+const KINDS: RequestKind[] = ['confirmation', 'case', 'outcome'];
+const RUNNING = `ExecutionStatus = 'Running'`;
+const INTERRUPTED_IN_ACTION = `${among(STATE.name, MID_ACTION_STATES)} AND ${among('ExecutionStatus', INTERRUPTED_STATUSES)}`;
+/** The index is written a moment after the run. */
+const LOOKUP_WAITS_MS = [0, 100, 400, 1000];
+
+/** A closed workflow stays in the index as it was: also one that never acted, or whose run another has taken up. */
+const nothingToSettle = new LRUCache<string, true>({ max: 10_000 });
+
+const jobOf = ({ searchAttributes, type }: WorkflowExecutionInfo): string =>
+  String(searchAttributes[JOB.name]?.[0] ?? type);
+
+const startMemoOf = ({ memo }: WorkflowExecutionInfo): StartMemo | undefined => memo?.[MEMO.start] as StartMemo;
+
+const ofJob = (job?: string): string | undefined => job && `${JOB.name} = ${literal(job.trim())}`;
+
+const ofPerson = (person: Person | undefined, tokenOf: (role: string) => string): string | undefined =>
+  person && among(PEOPLE.name, rolesOf(person).map(tokenOf));
+
+async function unsettledOf(context: ClientContext, run: WorkflowExecutionInfo): Promise<RequestSummary[]> {
+  if (nothingToSettle.has(run.runId)) return [];
+  const latest = await context.temporal.workflow.getHandle(run.workflowId).describe();
+  const record = latest.runId === run.runId ? await readInterrupted(context, latest) : undefined;
+  const unsettled = record ? openRequests(record).map((request) => summarise(request, record.requester)) : [];
+  if (unsettled.length === 0) nothingToSettle.set(run.runId, true);
+  return unsettled;
+}
+
+async function pendingIn(context: ClientContext, runs: WorkflowExecutionInfo[]): Promise<PendingRequest[]> {
+  const ofRun = async (run: WorkflowExecutionInfo): Promise<PendingRequest[]> => {
+    const requests = run.status.name === 'RUNNING' ? listedRequests(run) : await unsettledOf(context, run);
+    return requests.map((request) => ({ ...request, runId: run.workflowId, job: jobOf(run) }));
+  };
+  return (await Promise.all(runs.map(ofRun))).flat();
+}
+
+export async function listPending(context: ClientContext, filter: PendingFilter = {}): Promise<Page<PendingRequest>> {
+  const { job, kind, person } = filter;
+  if (kind !== undefined && !KINDS.includes(kind)) refuse('kind', `one of ${KINDS.join(', ')}`, kind);
+  const waiting = `${among(STATE.name, kind ? [kind] : KINDS)} AND ${RUNNING}`;
+  const state = !kind || kind === 'outcome' ? `((${waiting}) OR (${INTERRUPTED_IN_ACTION}))` : waiting;
+  const { items, nextPageToken } = await search(context, [state, ofJob(job), ofPerson(person, answererToken)], filter);
+  // The index holds hashes, and one entry for all of a workflow's requests.
+  const concerns = ({ approvers, requester }: PendingRequest): boolean =>
+    !person || isAmong(person, approvers) || requester === normalise(person.name);
+  return { items: (await pendingIn(context, items)).filter(concerns), nextPageToken };
+}
+
+export async function listRuns(context: ClientContext, filter: RunFilter = {}): Promise<Page<RunSummary>> {
+  const { job, from, to, finished, person } = filter;
+  const { items, nextPageToken } = await search(
+    context,
+    [
+      ofJob(job) ?? `${JOB.name} IS NOT NULL`,
+      from && `StartTime >= ${literal(from.toISOString())}`,
+      to && `StartTime < ${literal(to.toISOString())}`,
+      finished === false ? RUNNING : `ExecutionStatus != 'ContinuedAsNew'`,
+      finished === true && `ExecutionStatus != 'Running'`,
+      ofPerson(person, readerToken),
+    ],
+    filter,
+  );
+  const summaryOf = (run: WorkflowExecutionInfo): RunSummary => ({
+    runId: run.workflowId,
+    job: jobOf(run),
+    requester: startMemoOf(run)?.requester,
+    startedAt: run.startTime.toISOString(),
+    endedAt: run.closeTime?.toISOString(),
+  });
+  return { items: items.filter((run) => !startMemoOf(run)?.settles).map(summaryOf), nextPageToken };
+}
+
+export async function runOf(context: ClientContext, typed: string): Promise<string> {
+  const id = normalise(typed);
+  for (const waitMs of /^[a-z0-9]{8}$/.test(id) ? LOOKUP_WAITS_MS : []) {
+    if (waitMs > 0) await sleep(waitMs);
+    const { items } = await search(context, [`${REQUESTS.name} = ${literal(id)}`]);
+    const runIds = [...new Set(items.map(({ workflowId }) => workflowId))];
+    if (runIds.length > 1) {
+      throw new CountersignError(
+        'invalid_option',
+        `The runs ${runIds.join(' and ')} both have a request ${id}. Name the run.`,
+      );
+    }
+    if (runIds[0]) return runIds[0];
+    if (waitMs > 0) continue;
+    const interrupted = await search(context, [INTERRUPTED_IN_ACTION], { pageSize: 1000 });
+    const unsettled = (await pendingIn(context, interrupted.items)).find((request) => request.id === id);
+    if (unsettled) return unsettled.runId;
+  }
+  throw new CountersignError('not_found', `There is no request ${quoted(typed)}.`);
+}

@@ -1,0 +1,82 @@
+/** Sends an answer as a signal, and reads its verdict back. */
+
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { QueryNotRegisteredError } from '@temporalio/client';
+import { readAnswer } from '../../workflows/core/approval/answer.js';
+import { lateVerdict, malformed, refused } from '../../workflows/core/approval/judge.js';
+import { openRequests } from '../../workflows/core/approval/request.js';
+import { jobOfRun, QUERIES, SIGNALS } from '../../workflows/core/protocol/names.js';
+import type { Answer, RunRecord, Verdict } from '../../workflows/core/protocol/record.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
+import { runOf } from '../lists/lists.js';
+import { CLOSED, type ClientContext, type RunRef } from '../temporal/context.js';
+import { isUnanswered, unlessNotFound } from '../temporal/faults.js';
+import type { AnswerOptions } from '../types.js';
+import { readClosed } from './read.js';
+import { reopen } from './reopen.js';
+
+/** A run has no verdict on an edit until it has reviewed it. */
+const VERDICT_WAITS_MS = [0, 20, 100, 400, 1500, 3000, 5000];
+
+const QUEUED: Verdict = {
+  status: 'queued',
+  message: 'Queued: Temporal has stored the answer, and no worker has judged it yet.',
+};
+
+type Sent = Answer & { id: string };
+
+function verdictIn(record: RunRecord, { id, requestId }: Sent): Verdict {
+  const recorded = record.answers.find((answer) => answer.id === id)?.verdict;
+  // An answer that no worker saw before the run was terminated has had no effect, whatever a replay makes of it.
+  if (record.status === 'terminated') return refused('terminated', 'The run was terminated.');
+  return recorded ?? lateVerdict(record, requestId);
+}
+
+async function readVerdict(context: ClientContext, run: RunRef, answer: Sent): Promise<Verdict> {
+  try {
+    for (const waitMs of VERDICT_WAITS_MS) {
+      if (waitMs > 0) await sleep(waitMs);
+      const verdict = await context.queryOpen<Verdict | null>(run, QUERIES.verdict, answer.id);
+      if (verdict === CLOSED) return verdictIn(await readClosed(context, run), answer);
+      if (verdict) return verdict;
+    }
+  } catch (error) {
+    if (error instanceof QueryNotRegisteredError) return refused('no_open_request', 'Nothing waits for an answer.');
+    // The answer is stored, so whatever keeps its verdict from us must not read as a failure to send it.
+    const unread = error instanceof CountersignError || isUnanswered(error);
+    if (!unread) return { ...QUEUED, message: `Queued: the answer is stored. ${(error as Error).message}` };
+  }
+  return QUEUED;
+}
+
+/** The verdict, or nothing if the workflow has closed. */
+async function deliver(context: ClientContext, run: RunRef, answer: Sent): Promise<Verdict | undefined> {
+  const signalled = context.temporal.workflow.getHandle(run.runId, run.executionId).signal(SIGNALS.answer, answer);
+  return signalled.then(() => readVerdict(context, run, answer), unlessNotFound);
+}
+
+export async function sendAnswer(
+  context: ClientContext,
+  { runId: given, ...options }: AnswerOptions,
+): Promise<Verdict> {
+  const read = readAnswer(options, Date.now());
+  if (read.malformed) return malformed(read.malformed);
+  const { requestId } = read;
+  const sentAt = new Date().toISOString();
+  const answer: Sent = { ...options, channel: options.channel ?? 'client', requestId, sentAt, id: randomUUID() };
+  const runId = given ?? (await runOf(context, requestId));
+  let verdict = context.localJobs.has(jobOfRun(runId)) ? await deliver(context, { runId }, answer) : undefined;
+  while (!verdict) {
+    // This decodes the memo, so a client with the wrong codec fails here. Its signal would have blocked the run.
+    const described = await context.temporal.workflow.getHandle(runId).describe();
+    const run = { runId, executionId: described.runId };
+    if (described.status.name === 'RUNNING') verdict = await deliver(context, run, answer);
+    else {
+      const record = await readClosed(context, run);
+      if (openRequests(record).some(({ id }) => id === requestId)) await reopen(context, described);
+      else verdict = verdictIn(record, answer);
+    }
+  }
+  return verdict;
+}

@@ -1,0 +1,93 @@
+/** What the parts of the client share: Temporal, and what is known of its workers. */
+
+import { type Client, QueryRejectedError, WorkflowClient } from '@temporalio/client';
+import { LRUCache } from 'lru-cache';
+import { jobOfRun, taskQueueOf } from '../../workflows/core/protocol/names.js';
+import type { JobHandle } from '../../workflows/core/protocol/start.js';
+import { isUnanswered, noWorker, SilentWorker } from './faults.js';
+
+/** A poll lasts a minute, so a worker that has not begun one for longer than this is gone. */
+const POLLER_SILENCE_MS = 75_000;
+/** The second is enough for a worker to replay a long history, or for a dead worker's sticky queue to be given up. */
+const QUERY_WAITS_MS = [2000, 8000];
+/** A worker in this very process is known to be alive, and can only be busy. */
+const LOCAL_QUERY_WAITS_MS = [10_000, 50_000];
+
+export const CLOSED = Symbol('closed');
+
+/** A run, and with `executionId` one workflow of the several that can have had its id. */
+export interface RunRef {
+  runId: string;
+  executionId?: string;
+}
+
+export class ClientContext {
+  readonly temporal: Client;
+  /** The jobs of the worker that shares this connection. */
+  readonly localJobs: Map<string, JobHandle>;
+  readonly #openOnly: WorkflowClient;
+  readonly #served = new LRUCache<string, boolean>({
+    max: 1000,
+    fetchMethod: async (taskQueue, _stale, { options }) => {
+      const served = await this.#hasPollers(taskQueue);
+      options.ttl = served ? 5000 : 100;
+      return served;
+    },
+    ttl: 5000,
+  });
+
+  constructor(temporal: Client, localJobs: JobHandle[] = []) {
+    this.temporal = temporal;
+    this.localJobs = new Map(localJobs.map((job) => [job.name, job]));
+    const { namespace, loadedDataConverter: dataConverter } = temporal.options;
+    const { connection } = temporal;
+    this.#openOnly = new WorkflowClient({ connection, namespace, dataConverter, queryRejectCondition: 'NOT_OPEN' });
+  }
+
+  async isServed(taskQueue: string): Promise<boolean> {
+    if ([...this.localJobs.keys()].some((job) => taskQueueOf(job) === taskQueue)) return true;
+    return (await this.#served.fetch(taskQueue)) ?? false;
+  }
+
+  /** Waits for a query's reply, and throws `no_worker` if none comes. */
+  async patiently<Reply>(runId: string, query: () => Promise<Reply>): Promise<Reply> {
+    let taskQueue = '';
+    for (const waitMs of this.localJobs.has(jobOfRun(runId)) ? LOCAL_QUERY_WAITS_MS : QUERY_WAITS_MS) {
+      try {
+        return await this.temporal.withDeadline(Date.now() + waitMs, query);
+      } catch (error) {
+        if (!isUnanswered(error)) throw error;
+      }
+      taskQueue ||= (await this.temporal.workflow.getHandle(runId).describe()).taskQueue;
+      if (!(await this.isServed(taskQueue))) throw noWorker(taskQueue);
+    }
+    throw new SilentWorker(taskQueue);
+  }
+
+  /** The server turns away a query to a closed run, so that needs no worker. */
+  async queryOpen<Reply>(
+    { runId, executionId }: RunRef,
+    name: string,
+    ...args: unknown[]
+  ): Promise<Reply | typeof CLOSED> {
+    try {
+      return await this.patiently(runId, () =>
+        this.#openOnly.getHandle(runId, executionId).query<Reply, unknown[]>(name, ...args),
+      );
+    } catch (error) {
+      if (error instanceof QueryRejectedError) return CLOSED;
+      throw error;
+    }
+  }
+
+  async #hasPollers(name: string): Promise<boolean> {
+    const { workflowService, options } = this.temporal;
+    const request = { namespace: options.namespace, taskQueue: { name }, taskQueueType: 1 };
+    const described = await workflowService.describeTaskQueue(request).catch(() => undefined);
+    // Where the server does not say, as the time-skipping one does not, time-outs decide.
+    if (!described) return true;
+    return described.pollers.some(
+      ({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds ?? 0) * 1000 < POLLER_SILENCE_MS,
+    );
+  }
+}

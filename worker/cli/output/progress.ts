@@ -1,0 +1,50 @@
+import { openRequests } from '../../../workflows/core/approval/request.js';
+import type { Decision, RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
+import type { ServerOptions } from '../options.js';
+import { fold } from './fold.js';
+import { storyOf } from './story.js';
+import { commandLine } from './wording.js';
+
+const ARGUMENTS: Partial<Record<Decision, string[]>> = {
+  comment: ['--note', 'TEXT'],
+  edit: ['--set', 'FIELD=VALUE'],
+  send_back: ['--note', 'TEXT'],
+  override: ['--note', 'TEXT'],
+};
+
+/** The commands that give these answers to a request. */
+export function commandsFor(id: string, decisions: Decision[], server: ServerOptions): string[] {
+  return decisions.map((decision) =>
+    decision === 'approve' || decision === 'reject'
+      ? commandLine([decision, id], server)
+      : commandLine(['answer', id, decision.replace('_', '-'), ...(ARGUMENTS[decision] ?? [])], server),
+  );
+}
+
+function usualAnswers({ kind, allowed }: RequestRecord): Decision[] {
+  return kind === 'confirmation' ? ['approve', 'reject'] : allowed.filter((decision) => decision !== 'comment');
+}
+
+/**
+ * Returns a function that takes one run's successive records and gives the lines that are new each time.
+ * With `answerOn`, a new request is followed by the commands that answer it on that server.
+ */
+export function createProgress({ answerOn }: { answerOn?: ServerOptions } = {}): (record: RunRecord) => string[] {
+  const told = new Set<string>();
+  return (record) => {
+    const hints = answerOn
+      ? openRequests(record).map((request) => ({
+          key: `${request.id} commands`,
+          lines: [
+            '  To answer:',
+            ...commandsFor(request.id, usualAnswers(request), answerOn).map((command) => `    ${command}`),
+          ],
+        }))
+      : [];
+    const isNew = ({ key }: { key: string }): boolean => !told.has(key) && Boolean(told.add(key));
+    const story = storyOf(record)
+      .filter(isNew)
+      .flatMap(({ lines }) => lines.flatMap((line) => fold(line)));
+    return [...story, ...hints.filter(isNew).flatMap(({ lines }) => lines)];
+  };
+}

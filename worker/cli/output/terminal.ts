@@ -1,0 +1,23 @@
+import { styleText } from 'node:util';
+
+export { plain, plainJson } from '../../../client/plain-text.js';
+
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
+
+/** No colour where standard output is not a terminal, or `NO_COLOR` is set. */
+export const paint = (style: Style, text: string): string => styleText(style, text, { stream: process.stdout });
+
+/** Other people's text goes through `plain` first. */
+export function print(...lines: string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+/** For what is not the command's result: progress, hints and faults. */
+export function tell(...lines: string[]): void {
+  if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+}
+
+/** A job file may have opened a database pool or a timer, which would keep the process alive. */
+export function exitOnceWritten(): void {
+  process.stderr.write('', () => process.stdout.write('', () => process.exit()));
+}

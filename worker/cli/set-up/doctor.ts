@@ -1,0 +1,111 @@
+/** What `countersign doctor` checks. It changes nothing, and each fault comes with its fix. */
+
+import { messageOf } from '../../../activities/secrets.js';
+import { connect } from '../../../client/connect.js';
+import { ClientContext } from '../../../client/temporal/context.js';
+import { explained } from '../../../client/temporal/faults.js';
+import { literal, search } from '../../../client/temporal/search.js';
+import type { ConnectOptions } from '../../../client/types.js';
+import { taskQueueOf, WORKFLOWS } from '../../../workflows/core/protocol/names.js';
+import { assertNamespace, howToAdd, missingSearchAttributes } from '../../serving/search-attributes.js';
+
+export interface Finding {
+  check: 'connection' | 'search attributes' | 'retention' | 'workers';
+  status: 'ok' | 'warn' | 'fail';
+  message: string;
+}
+
+type Result = Omit<Finding, 'check'>;
+
+const CHECK_MS = 20_000;
+const DAY_SECONDS = 86_400;
+/** The most that Temporal Cloud keeps. */
+const SHORT_RETENTION_DAYS = 90;
+const MOST_QUEUES = 200;
+
+function failed(error: unknown): Result[] {
+  const fault = explained(error) as Error;
+  return [{ status: 'fail', message: fault.name === 'CountersignError' ? fault.message : messageOf(fault) }];
+}
+
+async function checkConnection({ temporal }: ClientContext): Promise<Result[]> {
+  const { namespace } = temporal.options;
+  await assertNamespace(temporal.connection, namespace);
+  const { serverVersion } = await temporal.workflowService.getSystemInfo({});
+  return [{ status: 'ok', message: `Temporal ${serverVersion} answers, and has the namespace "${namespace}".` }];
+}
+
+async function checkAttributes({ temporal: { connection, options } }: ClientContext): Promise<Result[]> {
+  const missing = await missingSearchAttributes(connection, options.namespace);
+  if (missing.length === 0) return [{ status: 'ok', message: 'All are there.' }];
+  return [{ status: 'fail', message: howToAdd(missing, options.namespace) }];
+}
+
+async function checkRetention({ temporal }: ClientContext): Promise<Result[]> {
+  const { namespace } = temporal.options;
+  const { config } = await temporal.workflowService.describeNamespace({ namespace });
+  const days = Math.floor(Number(config?.workflowExecutionRetentionTtl?.seconds ?? 0) / DAY_SECONDS);
+  const kept = `Finished runs are kept for ${days} ${days === 1 ? 'day' : 'days'}.`;
+  if (days > SHORT_RETENTION_DAYS) return [{ status: 'ok', message: kept }];
+  const message = [
+    `${kept} After that a run's record is gone, and its key can run and act again. Raise it with:`,
+    `  temporal operator namespace update --namespace ${namespace} --retention 3653d`,
+    'Temporal Cloud keeps 90 days at most: there, save "countersign audit" in time, and make actions idempotent.',
+  ];
+  return [{ status: 'warn', message: message.join('\n') }];
+}
+
+/** The index cannot group by queue, so each page leaves out the queues found so far. */
+async function queuesOf(context: ClientContext, workflowType: string): Promise<string[]> {
+  const queues = new Set<string>();
+  const running = [`WorkflowType = ${literal(workflowType)}`, `ExecutionStatus = 'Running'`];
+  for (let more = true; more && queues.size < MOST_QUEUES; ) {
+    const others = queues.size > 0 && `TaskQueue NOT IN (${[...queues].map(literal).join(', ')})`;
+    const { items, nextPageToken } = await search(context, [...running, others]);
+    for (const { taskQueue } of items) queues.add(taskQueue);
+    more = nextPageToken !== undefined;
+  }
+  return [...queues];
+}
+
+async function checkWorkers(context: ClientContext, jobs: string[]): Promise<Result[]> {
+  const needed = new Set([...jobs.map((job) => taskQueueOf(job.trim())), ...(await queuesOf(context, WORKFLOWS.job))]);
+  const queues = [...new Set([...needed, ...(await queuesOf(context, WORKFLOWS.memory))])].sort();
+  if (queues.length === 0) {
+    return [{ status: 'warn', message: 'No job has run here yet. To check one, name it: countersign doctor JOB' }];
+  }
+  // A client gives workers the benefit of the doubt where the server will not say. Here that is a finding.
+  const { workflowService, options } = context.temporal;
+  await workflowService.describeTaskQueue({ namespace: options.namespace, taskQueue: { name: queues[0] } });
+  const check = async (queue: string): Promise<Result> => {
+    if (await context.isServed(queue)) return { status: 'ok', message: `A worker serves ${queue}.` };
+    if (needed.has(queue)) {
+      return { status: 'fail', message: `No worker serves ${queue}. Start one with: countersign worker FILE` };
+    }
+    return { status: 'warn', message: `No worker serves ${queue}, which has no open runs. Start one if it is in use.` };
+  };
+  return Promise.all(queues.map(check));
+}
+
+export async function examine(options: ConnectOptions, jobs: string[]): Promise<Finding[]> {
+  const under = (check: Finding['check'], results: Result[]): Finding[] =>
+    results.map((result) => ({ check, ...result }));
+  const client = await connect(options).catch(failed);
+  if (Array.isArray(client)) return under('connection', client);
+
+  const context = new ClientContext(client.temporal);
+  const run = async (check: Finding['check'], work: (context: ClientContext, jobs: string[]) => Promise<Result[]>) =>
+    under(check, await context.temporal.withDeadline(Date.now() + CHECK_MS, () => work(context, jobs)).catch(failed));
+  try {
+    const connection = await run('connection', checkConnection);
+    if (connection[0]?.status === 'fail') return connection;
+    const others = await Promise.all([
+      run('search attributes', checkAttributes),
+      run('retention', checkRetention),
+      run('workers', checkWorkers),
+    ]);
+    return [...connection, ...others.flat()];
+  } finally {
+    await client.close();
+  }
+}

@@ -1,0 +1,39 @@
+import type { Client } from '@temporalio/client';
+import { type Definition, Registry } from '../../activities/definitions/registry.js';
+import { type Activities, createActivities } from '../../activities/index.js';
+import { cachedRouter } from '../../activities/routing/cached-router.js';
+import { ensureSearchAttributes } from './search-attributes.js';
+
+export interface AttachOptions {
+  /** The jobs and tasks that your workflows name. */
+  definitions: Definition[];
+  /** Your Temporal client, with the same namespace and data converter as your worker. */
+  client: Client;
+  /** Your worker's task queue, where the strategy memory then runs too. */
+  taskQueue: string;
+}
+
+export interface Attachment {
+  /** Add these to your worker's activities. */
+  activities: Activities;
+  /** Call it once your worker has stopped. It sends the last outcomes, and closes the agents' connections. */
+  close(): Promise<void>;
+}
+
+export function serve({ definitions, client, taskQueue }: AttachOptions): Attachment {
+  const registry = new Registry(definitions);
+  const router = cachedRouter(client, taskQueue);
+  return {
+    activities: createActivities(registry, router),
+    async close() {
+      await Promise.all([router.close(), registry.close()]);
+    },
+  };
+}
+
+/** What a worker of your own needs, so that its workflows can use the building blocks. */
+export async function attach(options: AttachOptions): Promise<Attachment> {
+  await ensureSearchAttributes(options.client.connection, options.client.options.namespace);
+  const { activities, close } = serve(options);
+  return { activities, close };
+}

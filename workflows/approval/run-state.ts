@@ -1,0 +1,96 @@
+/** Takes a workflow's answers: each gets a verdict at once, in the order of arrival, and enters the record. */
+
+import { type CancellationScope, defineQuery, defineSignal, setHandler } from '@temporalio/workflow';
+import { type ReadAnswer, readAnswer } from '../core/approval/answer.js';
+import { type Judgement, judge } from '../core/approval/judge.js';
+import { closeRequest, openRequests } from '../core/approval/request.js';
+import { QUERIES, SIGNALS } from '../core/protocol/names.js';
+import type { RequestRecord, RunRecord, Verdict } from '../core/protocol/record.js';
+import { enter, fitRecord, limitComments, withRequest } from '../core/record/entries.js';
+
+const REMEMBERED_VERDICTS = 500;
+
+export interface RunState {
+  record: RunRecord;
+  /** The scope that waits for each open request. */
+  scopes: Map<string, CancellationScope>;
+  /** An edit that counts if its draft is valid. Later answers queue behind it. */
+  edit?: ReadAnswer;
+  queue: ReadAnswer[];
+  /** The answer that decided the latest request. */
+  deciding?: ReadAnswer;
+  /** Also of the answers that the record has no room for. */
+  verdicts: Map<string, Verdict>;
+  noticesInFlight: number;
+  /** What the search attributes and the memo hold, and what the Web UI showed before a request opened. */
+  published: { attributes?: string; memo?: string; ownDetails?: string };
+}
+
+export function newRunState(record: RunRecord): RunState {
+  return { record, scopes: new Map(), queue: [], verdicts: new Map(), noticesInFlight: 0, published: {} };
+}
+
+export const requestOf = (state: RunState, id: string): RequestRecord =>
+  state.record.requests.findLast((request) => request.id === id) as RequestRecord;
+
+export function replaceRequest(state: RunState, request: RequestRecord): void {
+  state.record.requests = withRequest(state.record.requests, request);
+}
+
+export function withdraw(state: RunState, id: string, status: 'cancelled' | 'withdrawn'): void {
+  const request = requestOf(state, id);
+  if (request.status === 'open') replaceRequest(state, closeRequest(request, status, 'withdrawn', Date.now()));
+}
+
+function verdictOf(state: RunState, id: string): Verdict | undefined {
+  return state.verdicts.get(id) ?? state.record.answers.find((answer) => answer.id === id)?.verdict;
+}
+
+function record(state: RunState, answer: ReadAnswer, judgement: Judgement): void {
+  Object.assign(state.record, enter(state.record, answer, judgement));
+  if (judgement.request?.status === 'decided') state.deciding = answer;
+  if (answer.id === undefined) return;
+  state.verdicts.set(answer.id, judgement.verdict);
+  if (state.verdicts.size > REMEMBERED_VERDICTS) state.verdicts.delete(state.verdicts.keys().next().value as string);
+}
+
+function drain(state: RunState): void {
+  while (!state.edit && state.queue.length > 0) {
+    const answer = state.queue.shift() as ReadAnswer;
+    if (answer.id !== undefined && verdictOf(state, answer.id)) continue;
+    if (state.scopes.get(answer.requestId)?.consideredCancelled) withdraw(state, answer.requestId, 'cancelled');
+    const judgement = limitComments(state.record, answer, judge(state.record, answer, Date.now()));
+    if (answer.decision === 'edit' && judgement.verdict.status === 'counted') state.edit = answer;
+    else record(state, answer, judgement);
+  }
+}
+
+/** Ends the wait for an edit's validation, with a refusal or else by judging it again. */
+export function settleEdit(state: RunState, refusal?: Verdict): void {
+  const { edit } = state;
+  if (!edit) return;
+  state.edit = undefined;
+  record(state, edit, refusal ? { verdict: refusal } : judge(state.record, edit, Date.now()));
+  drain(state);
+}
+
+/** Signals that came earlier are delivered now, and so find only the requests that are open already. */
+export function listen(state: RunState): void {
+  setHandler(
+    defineSignal<[unknown]>(SIGNALS.answer),
+    (payload) => {
+      state.queue.push(readAnswer(payload, Date.now()));
+      drain(state);
+    },
+    { description: 'Answers a request: { "requestId", "answer", "by" }' },
+  );
+  setHandler(defineQuery<RequestRecord[]>(QUERIES.open), () => openRequests(state.record), {
+    description: 'The requests that wait for an answer',
+  });
+  setHandler(defineQuery<RunRecord>(QUERIES.record), () => fitRecord(state.record), {
+    description: 'The record so far',
+  });
+  setHandler(defineQuery<Verdict | null, [string]>(QUERIES.verdict), (id) => verdictOf(state, id) ?? null, {
+    description: 'The verdict on the answer with this id',
+  });
+}

@@ -1,0 +1,72 @@
+import { msToNumber } from '@temporalio/common/time';
+import {
+  ActivityFailure,
+  type ActivityOptions,
+  ApplicationFailure,
+  ChildWorkflowFailure,
+  isCancellation,
+  scheduleActivity,
+  scheduleLocalActivity,
+  TemporalFailure,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { type Call, type Calls, FAILURES, type Reply } from './core/protocol/activities.js';
+import { WORKFLOWS } from './core/protocol/names.js';
+import { PRIORITIES } from './core/protocol/priorities.js';
+import type { Problem } from './core/protocol/record.js';
+import { CountersignError } from './core/values/error.js';
+
+/** A lost worker is noticed this soon. Workers beat every two seconds. */
+const HEARTBEAT_TIMEOUT_MS = 10_000;
+
+/** Activities end themselves at their time-out. Temporal's own comes this much later, for one that cannot. */
+export const TIMEOUT_SLACK_MS = 5000;
+
+export const parseDuration: (text: never) => number = msToNumber;
+
+/** For pure and short work: it costs one history event and no trip to the server, and may run twice. */
+export function callLocal<Name extends keyof Calls>(
+  name: Name,
+  call: Call<Name>,
+  options: Pick<ActivityOptions, 'summary' | 'retry' | 'startToCloseTimeout'>,
+): Promise<Reply<Name>> {
+  return scheduleLocalActivity(name, [call], {
+    startToCloseTimeout: 10_000,
+    retry: { maximumAttempts: 3 },
+    ...options,
+  });
+}
+
+export function callRemote<Name extends keyof Calls>(
+  name: Name,
+  call: Call<Name>,
+  options: Pick<ActivityOptions, 'summary' | 'retry' | 'startToCloseTimeout'>,
+): Promise<Reply<Name>> {
+  const priority = workflowInfo().workflowType === WORKFLOWS.job ? PRIORITIES.jobActivity : undefined;
+  return scheduleActivity(name, [call], { heartbeatTimeout: HEARTBEAT_TIMEOUT_MS, priority, ...options });
+}
+
+/** What went wrong inside an activity or a child. Cancellations and bugs are thrown on. */
+export function causeOf(error: unknown): Error {
+  if (isCancellation(error) || !(error instanceof TemporalFailure)) throw error;
+  const wrapped = error instanceof ActivityFailure || error instanceof ChildWorkflowFailure;
+  return (wrapped && error.cause) || error;
+}
+
+export const isFailureOf = (cause: Error, type: string): cause is ApplicationFailure =>
+  cause instanceof ApplicationFailure && cause.type === type;
+
+/** A failed call as a problem that only a person can take further. */
+export function problemOf(error: unknown, code: string): Problem {
+  const cause = causeOf(error);
+  return { code: isFailureOf(cause, FAILURES.changed) ? 'job_changed' : code, message: cause.message, unfixable: true };
+}
+
+/** Any other error would leave the caller's workflow retrying its task for ever. */
+export function checkingOptions<Checked>(check: () => Checked): Checked {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof CountersignError ? ApplicationFailure.nonRetryable(error.message, error.code) : error;
+  }
+}

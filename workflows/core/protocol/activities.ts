@@ -1,0 +1,159 @@
+/** The activities that workflows call, and what passes between them. Stored histories hold these names. */
+
+import type { Fact } from '../review/facts.js';
+import type { RereadStart } from '../review/reread.js';
+import type { ReviewStart } from '../review/rounds.js';
+import type { Choice, Failure, Outcome } from '../routing/outcome.js';
+import type { Change } from '../values/changes.js';
+import type { Json } from '../values/json.js';
+import type { ActionRecord, Attempt, FieldError, Notice, Problem } from './record.js';
+import type { JobSpec, Ruling, TaskSpec } from './spec.js';
+import type { Preparation } from './start.js';
+
+/** The `type` of the failures that these activities throw. */
+export const FAILURES = {
+  /** Its details are the attempts that the activity made. */
+  attempt: 'AttemptFailed',
+  /** The worker has no such job, task or notifier. */
+  changed: 'JobChanged',
+  input: 'InvalidInput',
+  refused: 'ActionRefused',
+  /** The action was not called, since its facts could not be confirmed. */
+  stale: 'FactsStale',
+  unknown: 'ActionError',
+} as const;
+
+export const NOTICE_TIMEOUT_MS = 30_000;
+export const LOOKUP_TIMEOUT_MS = 30_000;
+/** Nothing is stored while a worker runs ahead, so it starts calls only for so long, and waits for them only so long. */
+export const RUN_AHEAD = { startsByMs: 1000, endsByMs: 11_000 } as const;
+
+/** A task of a job, or without `job` a task that stands alone. */
+export interface TaskAddress {
+  job?: string;
+  task: string;
+}
+
+/** What earlier rounds and people have said. */
+export interface Feedback {
+  problems: Problem[];
+  notes: string[];
+  previousDraft?: Json;
+  /** People's edits, which every later draft keeps. */
+  edits?: Change[];
+}
+
+export interface TaskCall extends TaskAddress {
+  input: Json;
+  /** By task name. */
+  needs: Record<string, Json>;
+  feedback?: Feedback;
+  agent: string;
+  /** The task's attempts before this activity, by any agent. */
+  before: Attempt[];
+  /** The task's faulted answers in earlier rounds. */
+  faulted: Failure[];
+  maxAttempts: number;
+  timeoutMs: number;
+  budgetLeft?: number;
+  /** A review will say whether a success was one. */
+  reviewed: boolean;
+}
+
+export interface CheckCall {
+  job: string;
+  input: Json;
+  facts: Record<string, Json>;
+  evidence: string[];
+  /** The steps that the run knows of, and the one that wrote its draft. */
+  steps: string[];
+  draft: string;
+}
+
+export interface Checked {
+  passed: string[];
+  problems: Problem[];
+  /** Absent where the draft cannot go to confirmation. */
+  ruling?: Ruling;
+}
+
+export interface ActionPlan {
+  idempotencyKey: string;
+  idempotent: boolean;
+  timeoutMs: number;
+  /** Each source's name and the hash of its output, in dependency order. */
+  hashes: [string, string][];
+}
+
+/** What an action that starts late needs in order to read the sources once more. */
+export interface LastLook extends Pick<ActionPlan, 'hashes'> {
+  /** Until then, the workflow's own reads are fresh enough. */
+  afterMs: number;
+  input: Json;
+  /** The outputs of the tasks that those sources need. */
+  given: Record<string, Json>;
+  timeoutMs: number;
+}
+
+export interface ActionCall {
+  job: string;
+  draft: Json;
+  idempotencyKey: string;
+}
+
+export interface Assignments {
+  choices: Record<string, Choice>;
+  expectedMs: Record<string, number>;
+}
+
+export interface PlanCall {
+  job: string;
+  input: Json;
+  round: number;
+  problems: Problem[];
+  plan?: string[];
+  fresh: string[];
+  faulted: Record<string, Failure[]>;
+}
+
+export type Planned = Assignments & { plan: string[] };
+
+/** The call before a round brings that round's plan along where it can, which spares the round an activity. */
+export interface PlannedAhead {
+  planned?: Planned;
+}
+
+export interface Calls {
+  countersignPrepare(call: { job: string; inputs: Json[] }): Preparation[];
+  /** Checks the input where there is one, and with `whole` that the job has a confirmation and an action. */
+  countersignDescribeJob(call: { job: string; input?: Json; whole?: boolean }): JobSpec & PlannedAhead;
+  /** `keys` gives the task name behind each key of its needs. */
+  countersignDescribeTask(call: TaskAddress): { spec: TaskSpec; choice?: Choice; keys: Record<string, string> };
+  /** Runs the job's plan function unless `plan` is given, and chooses agents for the steps that are not `fresh`. */
+  countersignPlan(call: PlanCall): Planned;
+  countersignChoose(call: TaskAddress & { before: Attempt[]; faulted: Failure[]; maxAttempts: number }): Choice | null;
+  /** Without a fact, a quick task's attempt has failed. Any other task throws its failure, for Temporal to retry. */
+  countersignTask(call: TaskCall): { fact?: Fact; attempts: Attempt[] };
+  /** The replies to the calls that it could make, in the order of their arrival, each with its occasion's id. */
+  countersignRunAhead(call: { review: ReviewStart } | { reread: RereadStart }): [string, unknown][];
+  /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */
+  countersignCheck(
+    call: CheckCall & { successes: Outcome[]; reviewerNext: boolean; next?: Pick<PlanCall, 'round' | 'faulted'> },
+  ): Checked & PlannedAhead;
+  countersignCheckEdit(call: CheckCall & { edit: Json }): { fields: FieldError[] } | (Checked & { fact: Fact });
+  countersignRecheck(
+    call: CheckCall & { key: string; draftSchema: Json; sources: string[] },
+  ): Checked & { action?: ActionPlan };
+  countersignReport(call: { outcomes: Outcome[] }): null;
+  countersignNotify(call: { channel: string; notice: Notice }): { receipt?: Json };
+  /** It names the people too, for the record of a run that is terminated. */
+  countersignAct(
+    call: ActionCall & Pick<ActionRecord, 'approvedBy' | 'settlers'> & { timeoutMs: number; lastLook: LastLook },
+  ): {
+    result?: Json;
+  };
+  countersignLookup(call: ActionCall): boolean;
+}
+
+export type Call<Name extends keyof Calls> = Parameters<Calls[Name]>[0];
+export type Reply<Name extends keyof Calls> = ReturnType<Calls[Name]>;

@@ -1,0 +1,269 @@
+/** The record of a run: what a query shows while it is open, and its result. Times are ISO 8601 in UTC. */
+
+import type { Json } from '../values/json.js';
+
+export interface Attempt {
+  agent: string;
+  /** `unknown`: the worker was lost before it reported. */
+  result: 'success' | 'error' | 'invalid_output' | 'invalid_input' | 'unknown';
+  durationMs?: number;
+  error?: string;
+  /** Trying this agent again cannot help. */
+  permanent?: boolean;
+  retryAfterMs?: number;
+  cost?: number;
+  tokens?: number;
+}
+
+export interface TaskRecord {
+  task: string;
+  /** Why the first agent went first. Absent where the task has one agent. */
+  why?: string;
+  attempts: Attempt[];
+}
+
+export interface Problem {
+  /** A check's or a criterion's name, or one of Countersign's own codes. */
+  code: string;
+  message: string;
+  /** The step at fault. */
+  step?: string;
+  /** No further round can help. */
+  unfixable?: boolean;
+}
+
+export interface Round {
+  round: number;
+  /** Agents wrote the draft, a person edited it, or the sources had changed when they were read again. */
+  origin: 'agents' | 'edit' | 'recheck';
+  editedBy?: string;
+  plan: string[];
+  /** The tasks that ran. A planned step that is not here was reused. */
+  tasks: TaskRecord[];
+  draft?: Json;
+  /** Set in place of `draft` where the record would have grown past its limit. */
+  draftOmitted?: boolean;
+  /** The checks and criteria that the draft passed. Those it failed are in `problems`. */
+  passed: string[];
+  problems: Problem[];
+  endedAt: string;
+}
+
+/** `confirmation` asks about a reviewed draft, `case` for judgement, and `outcome` whether the action happened. */
+export type RequestKind = 'confirmation' | 'case' | 'outcome';
+
+export type Decision =
+  'approve' | 'reject' | 'comment' | 'edit' | 'send_back' | 'retry' | 'override' | 'done' | 'not_done';
+
+/** The payload of the `answer` signal. */
+export interface Answer {
+  requestId: string;
+  /** `y`, `yes`, `n`, `no`, or the name of a decision. Other text spends an attempt. */
+  answer: string;
+  by: string;
+  groups?: string[];
+  /** A comment, the reason for a rejection or an override, or a note to the agents. */
+  note?: string;
+  /** The whole new draft, with `edit`. */
+  draft?: Json;
+  /** How many more rounds, with `send_back`. The default is 1. */
+  rounds?: number;
+  channel?: string;
+  sentAt?: string;
+  /** Lets the sender read the verdict back. An id that comes again is ignored. */
+  id?: string;
+}
+
+export type Refusal =
+  | 'malformed'
+  | 'no_open_request'
+  | 'stale'
+  | 'expired'
+  | 'cancelled'
+  | 'terminated'
+  | 'not_an_approver'
+  | 'own_request'
+  | 'repeated'
+  | 'unrecognised'
+  | 'not_allowed'
+  | 'reason_required'
+  | 'invalid_edit';
+
+export interface FieldError {
+  path: string;
+  message: string;
+}
+
+export type Verdict =
+  | { status: 'counted'; message: string }
+  | { status: 'refused'; reason: Refusal; message: string; fields?: FieldError[] }
+  | { status: 'already_decided'; decision: Decision; by: string[]; message: string }
+  | { status: 'queued'; message: string };
+
+export interface AnswerRecord {
+  id?: string;
+  requestId: string;
+  answer: string;
+  decision?: Decision;
+  by: string;
+  channel: string;
+  note?: string;
+  at: string;
+  verdict: Verdict;
+}
+
+export interface RequestAttempt {
+  attempt: number;
+  retriesLeft: number;
+  askedAt: string;
+  /** Absent on the last reminder about an unknown outcome, which waits until a person answers. */
+  expiresAt?: string;
+  /** Why it ended. Absent while it is open. */
+  reason?: 'answered' | 'silence' | 'unrecognised' | 'deadline' | 'withdrawn';
+}
+
+export interface NoticeRecord {
+  channel: string;
+  event: NoticeEvent;
+  attempt: number;
+  at: string;
+  status: 'sending' | 'sent' | 'failed';
+  error?: string;
+}
+
+export interface RequestRecord {
+  id: string;
+  kind: RequestKind;
+  /** `decided` comes with a `decision`; `withdrawn` means that the job's lookup made the question needless. */
+  status: 'open' | 'decided' | 'exceeded_max_retries' | 'timeout' | 'cancelled' | 'terminated' | 'withdrawn';
+  question: string;
+  /** Why people are asked, or asked again: the facts changed, a check was overridden. */
+  reason?: string;
+  /** The round whose draft this is about, in a job. */
+  round?: number;
+  /** What to show beside the question, in a workflow of your own. */
+  details?: Json;
+  /** People, `group:NAME` or `anyone`. Backup approvers join this list when their attempt begins. */
+  approvers: string[];
+  backup?: { approvers: string[]; fromAttempt: number };
+  /** The requester, who may only comment or reject. Absent where the job lets requesters approve. */
+  barred?: string;
+  quorum: number;
+  votes: string[];
+  allowed: Decision[];
+  /** How many more edits, retries and granted rounds the run may have. */
+  revisionsLeft?: number;
+  maxAttempts: number;
+  /** How long each attempt lasts. */
+  timeoutMs: number;
+  deadline?: string;
+  attempts: RequestAttempt[];
+  notices: NoticeRecord[];
+  decision?: Decision;
+  decidedBy?: string[];
+  note?: string;
+  openedAt: string;
+  closedAt?: string;
+}
+
+/** What a list shows of an open request. It is kept in the workflow's memo, so listing needs no worker. */
+export interface RequestSummary {
+  id: string;
+  kind: RequestKind;
+  /** Shortened to 300 characters. */
+  question: string;
+  approvers: string[];
+  requester?: string;
+  barred?: string;
+  quorum: number;
+  votes: string[];
+  retriesLeft: number;
+  openedAt: string;
+  /** When silence ends the request for good. Absent where it waits until a person answers. */
+  expiresAt?: string;
+  /** The job has no notices, or every one of them failed. */
+  nobodyTold: boolean;
+}
+
+export interface ActionRecord {
+  /** `started` while it runs. */
+  outcome: 'started' | 'done' | 'not_done' | 'unknown';
+  idempotencyKey: string;
+  /** The people whose votes let it run. Empty where the job's policy needed nobody. */
+  approvedBy: string[];
+  /** Who is asked if its outcome is unknown. */
+  settlers: string[];
+  /** The reads that found the sources unchanged just before it. */
+  recheck: TaskRecord[];
+  startedAt: string;
+  endedAt?: string;
+  result?: Json;
+  error?: string;
+  /** Who settled an unknown outcome: a person, or `lookup`. */
+  settledBy?: string;
+}
+
+export type RunStatus =
+  | 'working'
+  | 'waiting'
+  | 'needs_human'
+  | 'acting'
+  | 'action_unknown'
+  | 'completed'
+  | 'action_failed'
+  | 'rejected'
+  | 'timeout'
+  | 'exceeded_max_retries'
+  | 'cancelled'
+  | 'terminated'
+  | 'failed';
+
+export interface RunRecord<Draft = Json> {
+  /** The version of this format. */
+  format: 1;
+  runId: string;
+  /** The job's name, or the type of a workflow of your own. */
+  job: string;
+  key?: string;
+  requester?: string;
+  input?: Json;
+  status: RunStatus;
+  /** One sentence on why the run has this status. */
+  reason?: string;
+  startedAt: string;
+  /** Set once the run is over. */
+  endedAt?: string;
+  rounds: Round[];
+  /** The latest draft: the action's arguments, once it has started. */
+  draft?: Draft;
+  /** The draft's JSON Schema, while the run is open. */
+  draftSchema?: Json;
+  /** The latest output of every other step, by task name. */
+  facts: Record<string, Json>;
+  evidence: string[];
+  requests: RequestRecord[];
+  answers: AnswerRecord[];
+  /** Refused answers past the first 100. */
+  moreRefusals: number;
+  action?: ActionRecord;
+  /** What the agents reported that they spent. */
+  cost: number;
+}
+
+/** `asked` and `reminded` begin an attempt; `voted` is a vote short of the quorum. */
+export type NoticeEvent = 'asked' | 'reminded' | 'voted' | 'closed';
+
+export interface Notice {
+  /** Stays the same when delivery is retried. It holds no dots. */
+  id: string;
+  event: NoticeEvent;
+  runId: string;
+  job: string;
+  requester?: string;
+  request: RequestRecord;
+  /** The draft, or the request's details. */
+  draft?: Json;
+  problems: Problem[];
+  /** What this notifier last returned for the same request, such as the address of a card to update. */
+  receipt?: Json;
+}

@@ -1,0 +1,43 @@
+/** A job as plain data. A run records it at its start, so that editing the job file cannot break the run. */
+
+import type { AskSettings } from '../approval/ask-options.js';
+import type { Json } from '../values/json.js';
+
+export interface TaskSpec {
+  name: string;
+  needs: string[];
+  source: boolean;
+  quick: boolean;
+  /** Its only agent. Where it has several, a worker chooses. */
+  agent?: string;
+  maxAttempts: number;
+  timeoutMs: number;
+  backoffMs: number;
+}
+
+export interface ReviewSpec {
+  job: string;
+  /** In dependency order. */
+  steps: TaskSpec[];
+  /** The name of the step that writes the draft. */
+  draft: string;
+  planner?: 'function' | TaskSpec;
+  reviewer?: TaskSpec;
+  criteria: string[];
+  maxRounds: number;
+  concurrency: number;
+  budget?: number;
+}
+
+export interface JobSpec {
+  review: ReviewSpec;
+  terms: AskSettings;
+  maxRevisions: number;
+  cases: { approvers: string[]; deadlineMs: number; overridable: string[] };
+  notify: { channel: string; follows: boolean }[];
+  hasLookup: boolean;
+  draftSchema: Json;
+}
+
+/** What the job's policy says about one draft. */
+export type Ruling = { question: string; auto: boolean; approvers: string[]; quorum: number } | { fault: string };

@@ -1,0 +1,38 @@
+import type { Json } from '../values/json.js';
+import type { RunRecord } from './record.js';
+
+/** A run's input once the job has checked it. */
+export interface Prepared {
+  input: Json;
+  key: string;
+  /** Equal for equal inputs, so that a key started again with other input is noticed. */
+  inputHash: string;
+}
+
+export type Preparation = Prepared | { error: string };
+
+/** All that a client needs of a job. */
+export interface JobHandle<Input = never, Draft = unknown> {
+  name: string;
+  prepare(input: Input): Prepared;
+  /** Carries the draft's type; never set. */
+  readonly draftType?: Draft;
+}
+
+/** The job workflow's argument. */
+export interface JobStart {
+  job: string;
+  key: string;
+  input: Json;
+  requester?: string;
+  /** Reopens a run that was terminated in mid-action, only so that a person can settle its outcome. */
+  settle?: { record: RunRecord; requestId: string };
+}
+
+/** What a run's memo holds from its start. */
+export interface StartMemo {
+  inputHash: string;
+  requester?: string;
+  /** This workflow only settles the outcome of an earlier one with the same id. */
+  settles?: boolean;
+}

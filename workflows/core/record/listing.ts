@@ -1,0 +1,42 @@
+/** What a run publishes in its search attributes and memo, so that lists need no query. */
+
+import { currentAttempt, lastMoment } from '../approval/request.js';
+import type { RequestKind, RequestRecord, RequestSummary } from '../protocol/record.js';
+import { shorten } from '../values/json.js';
+
+export type ListedState = RequestKind | 'acting' | 'working';
+
+/** A search attribute holds 2 KiB. */
+const MOST_ENTRIES = 120;
+
+/** FNV-1a. No codec covers search attributes, so names stay out of them; hashes also need no quoting in a query. */
+function hash(text: string): string {
+  let sum = 0xcbf29ce484222325n;
+  for (let i = 0; i < text.length; i++) sum = BigInt.asUintN(64, (sum ^ BigInt(text.charCodeAt(i))) * 0x100000001b3n);
+  return sum.toString(36).slice(-11);
+}
+
+/** Stands for a role that may answer now, or for the requester. */
+export const answererToken = (role: string): string => `a${hash(role)}`;
+
+/** Stands for a role that may read the run. */
+export const readerToken = (role: string): string => `r${hash(role)}`;
+
+export function peopleTokens(answerers: string[], requests: RequestRecord[], requester?: string): string[] {
+  const own = requester === undefined ? [] : [requester];
+  const readers = new Set([...own, ...requests.toReversed().flatMap(({ approvers }) => approvers)]);
+  const tokens = [...[...new Set([...own, ...answerers])].map(answererToken), ...[...readers].map(readerToken)];
+  return tokens.slice(0, MOST_ENTRIES);
+}
+
+export const requestIds = (requests: RequestRecord[]): string[] => requests.slice(-MOST_ENTRIES).map(({ id }) => id);
+
+export function summarise(request: RequestRecord, requester?: string): RequestSummary {
+  const { id, kind, question, approvers, barred, quorum, votes, openedAt, notices } = request;
+  return {
+    ...{ id, kind, question: shorten(question, 300), approvers, requester, barred, quorum, votes, openedAt },
+    retriesLeft: currentAttempt(request).retriesLeft,
+    expiresAt: lastMoment(request),
+    nobodyTold: notices.every(({ status }) => status === 'failed'),
+  };
+}

@@ -1,0 +1,162 @@
+/** What the strategy memory holds. Functions in this folder change it in place, since a copy would cost too much. */
+
+import { BOUNDS } from '../values/bounds.js';
+import { type Health, newHealth } from './health.js';
+import { newUsage, type Usage } from './usage.js';
+
+/** Attempts and the successes among them. They are fractions, because an attempt can count in part. */
+export type Tally = [attempts: number, successes: number];
+
+/** What an agent is like on any task. Agents of one name in different tasks are taken to be the same agent. */
+export interface AgentMemory {
+  name: string;
+  /** In log-odds, against an average agent. */
+  skill: number;
+  /** How unsure that skill is. */
+  variance: number;
+  health: Health;
+  hasFailed: boolean;
+  /** Attempts that this worker gave it and has not heard of since. */
+  underWay: number;
+  /** Pieces of work that have passed it by since its last attempt. */
+  idle: number;
+  /** Pieces of work since it last succeeded. */
+  sinceSuccess: number;
+}
+
+/** One agent on one task. */
+export interface Pairing {
+  agent: string;
+  /** In log-odds, against an average agent. */
+  skill: number;
+  /** How much the tallies say about the skill: the inverse of a variance. */
+  evidence: number;
+  /** One for each stage. */
+  tallies: Tally[];
+  /** Attempts that followed an error of its own. */
+  retries: Tally;
+  /** Trouble that it has on this task alone. */
+  health: Health;
+  usage: Usage;
+  disabled?: boolean;
+  retired?: boolean;
+}
+
+export interface TaskMemory {
+  name: string;
+  pairings: Pairing[];
+  /** For each stage, the log-odds that an average agent succeeds. */
+  ease: number[];
+  /** When each stretch of the time series began, and how many attempts make a stretch. */
+  stretches: { starts: number[]; size: number; filled: number };
+  lastUsedAt: number;
+  pinned?: string;
+}
+
+export interface RecentError {
+  task: string;
+  agent: string;
+  at: number;
+  message: string;
+}
+
+export interface Memory {
+  agents: Map<string, AgentMemory>;
+  tasks: Map<string, TaskMemory>;
+  /** For each stage, how much ease tasks usually lose against the stage before. */
+  drops: number[];
+  /** How far an agent's skill on one task strays from its skill on others, as a variance. */
+  spread: number;
+  /** Outcomes to go until everything is fitted again. */
+  untilRefit: number;
+  /** Oldest first. */
+  errors: RecentError[];
+}
+
+/**
+ * Work that other agents got wrong is harder than fresh work, so attempts are tallied by stage:
+ * the number of wrong answers before them, up to three.
+ */
+export const STAGES = 4;
+
+export const PRIOR = {
+  /** Variances, in log-odds: of agents' skill, of their extra skill on one task, and of tasks' ease. */
+  skill: 0.64,
+  spread: 0.25,
+  ease: 2.25,
+  /** Variances of the usual drop from one stage to the next, and of one task's drop around it. */
+  usualDrop: 4,
+  drop: 0.3,
+};
+
+const perStage = <Value>(make: () => Value): Value[] => Array.from({ length: STAGES }, make);
+
+export function newMemory(): Memory {
+  const drops = perStage(() => 0);
+  return { agents: new Map(), tasks: new Map(), drops, spread: PRIOR.spread, untilRefit: 0, errors: [] };
+}
+
+export function agentOf(memory: Memory, name: string): AgentMemory {
+  let agent = memory.agents.get(name);
+  if (!agent) {
+    const activity = { hasFailed: false, underWay: 0, idle: 0, sinceSuccess: 0 };
+    agent = { name, skill: 0, variance: PRIOR.skill, health: newHealth('agent'), ...activity };
+    memory.agents.set(name, agent);
+  }
+  return agent;
+}
+
+export function taskOf(memory: Memory, name: string): TaskMemory {
+  let task = memory.tasks.get(name);
+  if (!task) {
+    task = {
+      name,
+      pairings: [],
+      ease: perStage(() => 0),
+      stretches: { starts: [], size: 5, filled: 0 },
+      lastUsedAt: 0,
+    };
+    memory.tasks.set(name, task);
+  }
+  return task;
+}
+
+export function newPairing(memory: Memory, task: TaskMemory, agent: string): Pairing {
+  return {
+    agent,
+    skill: agentOf(memory, agent).skill,
+    evidence: 0,
+    tallies: perStage(() => [0, 0]),
+    retries: [0, 0],
+    health: newHealth('task'),
+    usage: newUsage(task.stretches.starts.length),
+  };
+}
+
+export const findPairing = (task: TaskMemory | undefined, agent: string): Pairing | undefined =>
+  task?.pairings.find((pairing) => pairing.agent === agent);
+
+export function pairingOf(memory: Memory, task: TaskMemory, agent: string): Pairing {
+  let pairing = findPairing(task, agent);
+  if (!pairing) {
+    pairing = newPairing(memory, task, agent);
+    // Retired agents come last, the longest retired at the very end.
+    if (task.pairings.length >= 2 * BOUNDS.agents) task.pairings.pop();
+    task.pairings.push(pairing);
+  }
+  return pairing;
+}
+
+/** Agents that a task no longer declares keep their records, because old and new workers overlap in a deploy. */
+export function declareAgents(memory: Memory, task: TaskMemory, agents: string[]): void {
+  const declared = agents.map((agent) => findPairing(task, agent) ?? newPairing(memory, task, agent));
+  const retired = task.pairings.filter((pairing) => !declared.includes(pairing));
+  for (const pairing of declared) pairing.retired = undefined;
+  for (const pairing of retired) pairing.retired = true;
+  task.pairings = [...declared, ...retired].slice(0, 2 * BOUNDS.agents);
+}
+
+export function isDeclared(task: TaskMemory | undefined, agents: string[]): boolean {
+  const declared = task?.pairings.filter((pairing) => !pairing.retired) ?? [];
+  return declared.length === agents.length && declared.every((pairing, i) => pairing.agent === agents[i]);
+}

@@ -1,0 +1,29 @@
+const KIB = 1024;
+
+/** Input past one of these is refused. Together they keep a run inside Temporal's payload and history limits. */
+export const BOUNDS = {
+  /** A run's input, one task's output, a draft, an action's result. */
+  valueBytes: 256 * KIB,
+  /** All task outputs of one review, over all of its rounds. */
+  reviewBytes: 1024 * KIB,
+  /** A run's result. Past it, the bodies of superseded drafts stay in the history only. */
+  recordBytes: 1800 * KIB,
+  nesting: 64,
+  steps: 500,
+  concurrency: 100,
+  rounds: 20,
+  revisions: 20,
+  /** Approvals of one run that may lapse before it becomes a case. */
+  lapses: 3,
+  checks: 100,
+  agents: 20,
+  taskAttempts: 10,
+  requestAttempts: 50,
+  approvers: 20,
+  personLength: 100,
+  nameLength: 64,
+  keyLength: 160,
+  textLength: 2000,
+  comments: 100,
+  recordedRefusals: 100,
+} as const;

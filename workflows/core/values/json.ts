@@ -1,0 +1,43 @@
+import { BOUNDS } from './bounds.js';
+
+/** Plain data: what survives a trip through a workflow's history. */
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+export function isObject(value: unknown): value is Record<string, Json> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** One text for equal values, whatever the order of their keys. */
+export function canonical(value: unknown): string {
+  return JSON.stringify(value, (_key, part: unknown) =>
+    isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
+  );
+}
+
+export function sizeInBytes(value: unknown): number {
+  return new TextEncoder().encode(JSON.stringify(value)).length;
+}
+
+export function shorten(text: string, maxLength: number): string {
+  return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+function faultOfShape(value: unknown, depth: number): string | undefined {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return undefined;
+  if (typeof value === 'number') return Number.isFinite(value) ? undefined : `holds ${value}, which JSON cannot`;
+  const kind = Object.prototype.toString.call(value).slice(8, -1);
+  if (kind !== 'Array' && kind !== 'Object') return `holds a value of type ${kind}, which is not plain JSON data`;
+  if (depth >= BOUNDS.nesting) return `is nested deeper than the limit of ${BOUNDS.nesting} levels`;
+  for (const part of Object.values(value as object)) {
+    const fault = part === undefined && kind === 'Object' ? undefined : faultOfShape(part, depth + 1);
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+/** Why a value cannot be stored as it is, as the end of a sentence about it. */
+export function faultOfData(value: unknown): string | undefined {
+  const fault = faultOfShape(value, 0);
+  const bytes = fault ? 0 : sizeInBytes(value);
+  return bytes > BOUNDS.valueBytes ? `is ${bytes} bytes, over the limit of ${BOUNDS.valueBytes}` : fault;
+}
