@@ -1,6 +1,7 @@
 /** Who may answer, and what an answer does. Every channel's answers pass through `judge`. */
 
 import type { Decision, FieldError, Refusal, RequestRecord, RunRecord, Verdict } from '../protocol/record.js';
+import { pastTense } from '../record/wording.js';
 import { shorten } from '../values/json.js';
 import { quoted } from '../values/options.js';
 import { isAmong, normalise, type Person } from '../values/people.js';
@@ -12,18 +13,6 @@ export interface Judgement {
   /** The request afterwards, where the answer changed it. */
   request?: RequestRecord;
 }
-
-const PAST_TENSE: Record<Decision, string> = {
-  approve: 'approved',
-  reject: 'rejected',
-  comment: 'commented on',
-  edit: 'edited',
-  send_back: 'sent back',
-  retry: 'retried',
-  override: 'overridden',
-  done: 'settled as done',
-  not_done: 'settled as not done',
-};
 
 export const refused = (reason: Refusal, message: string): Verdict => ({ status: 'refused', reason, message });
 
@@ -59,14 +48,14 @@ export function lateVerdict({ requests, status }: Pick<RunRecord, 'requests' | '
   }
   const { decision, decidedBy: by = [] } = request;
   if (decision === 'edit' || decision === 'send_back') {
-    return refused('stale', `That draft was ${PAST_TENSE[decision]} by ${by.join(', ')}.${instead}`);
+    return refused('stale', `That draft was ${pastTense(decision)} by ${by.join(', ')}.${instead}`);
   }
   if (decision) {
     return {
       status: 'already_decided',
       decision,
       by,
-      message: `Already ${PAST_TENSE[decision]} by ${by.join(', ')}.${instead}`,
+      message: `Already ${pastTense(decision)} by ${by.join(', ')}.${instead}`,
     };
   }
   if (request.status === 'cancelled' || request.status === 'terminated') {
@@ -130,7 +119,7 @@ function count(request: RequestRecord, { by, note }: ReadAnswer, decision: Decis
   const decidedBy = decision === 'approve' ? votes : [by];
   return {
     request: { ...closeRequest(request, 'decided', 'answered', nowMs), votes, decision, decidedBy, note },
-    verdict: { status: 'counted', message: `Counted: ${PAST_TENSE[decision]}.` },
+    verdict: { status: 'counted', message: `Counted: ${pastTense(decision)}.` },
   };
 }
 

@@ -29,6 +29,8 @@ export const DECIDED: Record<Decision, string> = {
   not_done: 'Settled as not done',
 };
 
+export const pastTense = (decision: Decision): string => DECIDED[decision].toLowerCase();
+
 const STATES: Record<RequestRecord['status'], string> = {
   open: 'Waiting',
   decided: 'Decided',
