@@ -1,6 +1,5 @@
 /** Lists of runs and of open requests, from search attributes and memos. */
 
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowExecutionInfo } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
 import { openRequests } from '../../workflows/core/approval/request.js';
@@ -13,6 +12,7 @@ import { quoted, refuse } from '../../workflows/core/values/options.js';
 import { isAmong, normalise, type Person, rolesOf } from '../../workflows/core/values/people.js';
 import { INTERRUPTED_STATUSES, listedRequests, MID_ACTION_STATES, readInterrupted } from '../runs/interrupted.js';
 import type { ClientContext } from '../temporal/context.js';
+import { poll } from '../temporal/poll.js';
 import { among, literal, search } from '../temporal/search.js';
 import type { Page, PendingFilter, PendingRequest, RunFilter, RunSummary } from '../types.js';
 
@@ -21,7 +21,7 @@ const KINDS: RequestKind[] = ['confirmation', 'case', 'outcome'];
 const RUNNING = `ExecutionStatus = 'Running'`;
 const INTERRUPTED_IN_ACTION = `${among(STATE.name, MID_ACTION_STATES)} AND ${among('ExecutionStatus', INTERRUPTED_STATUSES)}`;
 /** The index is written a moment after the run. */
-const LOOKUP_WAITS_MS = [0, 100, 400, 1000];
+const LOOKUP_WAITS_MS = [100, 400, 1000];
 
 /** A closed workflow stays in the index as it was: also one that never acted, or whose run another has taken up. */
 const nothingToSettle = new LRUCache<string, true>({ max: 10_000 });
@@ -89,23 +89,27 @@ export async function listRuns(context: ClientContext, filter: RunFilter = {}): 
   return { items: items.filter((run) => !startMemoOf(run)?.settles).map(summaryOf), nextPageToken };
 }
 
+async function listedRunOf(context: ClientContext, id: string): Promise<string | undefined> {
+  const { items } = await search(context, [`${REQUESTS.name} = ${literal(id)}`]);
+  const runIds = [...new Set(items.map(({ workflowId }) => workflowId))];
+  if (runIds.length <= 1) return runIds[0];
+  throw new CountersignError(
+    'invalid_option',
+    `The runs ${runIds.join(' and ')} both have a request ${id}. Name the run.`,
+  );
+}
+
+/** A run that was terminated in mid-action could not list the request about its outcome. */
+async function interruptedRunOf(context: ClientContext, id: string): Promise<string | undefined> {
+  const { items } = await search(context, [INTERRUPTED_IN_ACTION], { pageSize: 1000 });
+  return (await pendingIn(context, items)).find((request) => request.id === id)?.runId;
+}
+
 export async function runOf(context: ClientContext, typed: string): Promise<string> {
   const id = normalise(typed);
-  for (const waitMs of /^[a-z0-9]{8}$/.test(id) ? LOOKUP_WAITS_MS : []) {
-    if (waitMs > 0) await sleep(waitMs);
-    const { items } = await search(context, [`${REQUESTS.name} = ${literal(id)}`]);
-    const runIds = [...new Set(items.map(({ workflowId }) => workflowId))];
-    if (runIds.length > 1) {
-      throw new CountersignError(
-        'invalid_option',
-        `The runs ${runIds.join(' and ')} both have a request ${id}. Name the run.`,
-      );
-    }
-    if (runIds[0]) return runIds[0];
-    if (waitMs > 0) continue;
-    const interrupted = await search(context, [INTERRUPTED_IN_ACTION], { pageSize: 1000 });
-    const unsettled = (await pendingIn(context, interrupted.items)).find((request) => request.id === id);
-    if (unsettled) return unsettled.runId;
-  }
-  throw new CountersignError('not_found', `There is no request ${quoted(typed)}.`);
+  const look = async (isFirst: boolean): Promise<string | false | undefined> =>
+    (await listedRunOf(context, id)) ?? (isFirst && interruptedRunOf(context, id));
+  const runId = /^[a-z0-9]{8}$/.test(id) && (await poll(LOOKUP_WAITS_MS, look));
+  if (!runId) throw new CountersignError('not_found', `There is no request ${quoted(typed)}.`);
+  return runId;
 }

@@ -1,7 +1,6 @@
 /** Sends an answer as a signal, and reads its verdict back. */
 
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { QueryNotRegisteredError } from '@temporalio/client';
 import { readAnswer } from '../../workflows/core/approval/answer.js';
 import { lateVerdict, malformed, refused } from '../../workflows/core/approval/judge.js';
@@ -12,12 +11,13 @@ import { CountersignError } from '../../workflows/core/values/error.js';
 import { runOf } from '../lists/lists.js';
 import { CLOSED, type ClientContext, type RunRef } from '../temporal/context.js';
 import { isUnanswered, unlessNotFound } from '../temporal/faults.js';
+import { poll } from '../temporal/poll.js';
 import type { AnswerOptions } from '../types.js';
 import { readClosed } from './read.js';
 import { reopen } from './reopen.js';
 
 /** A run has no verdict on an edit until it has reviewed it. */
-const VERDICT_WAITS_MS = [0, 20, 100, 400, 1500, 3000, 5000];
+const VERDICT_WAITS_MS = [20, 100, 400, 1500, 3000, 5000];
 
 const QUEUED: Verdict = {
   status: 'queued',
@@ -35,19 +35,16 @@ function verdictIn(record: RunRecord, { id, requestId }: Sent): Verdict {
 
 async function readVerdict(context: ClientContext, run: RunRef, answer: Sent): Promise<Verdict> {
   try {
-    for (const waitMs of VERDICT_WAITS_MS) {
-      if (waitMs > 0) await sleep(waitMs);
-      const verdict = await context.queryOpen<Verdict | null>(run, QUERIES.verdict, answer.id);
-      if (verdict === CLOSED) return verdictIn(await readClosed(context, run), answer);
-      if (verdict) return verdict;
-    }
+    const verdict = await poll(VERDICT_WAITS_MS, () =>
+      context.queryOpen<Verdict | null>(run, QUERIES.verdict, answer.id),
+    );
+    return verdict === CLOSED ? verdictIn(await readClosed(context, run), answer) : (verdict ?? QUEUED);
   } catch (error) {
     if (error instanceof QueryNotRegisteredError) return refused('no_open_request', 'Nothing waits for an answer.');
     // The answer is stored, so whatever keeps its verdict from us must not read as a failure to send it.
     const unread = error instanceof CountersignError || isUnanswered(error);
-    if (!unread) return { ...QUEUED, message: `Queued: the answer is stored. ${(error as Error).message}` };
+    return unread ? QUEUED : { ...QUEUED, message: `Queued: the answer is stored. ${(error as Error).message}` };
   }
-  return QUEUED;
 }
 
 /** The verdict, or nothing if the workflow has closed. */

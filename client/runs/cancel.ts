@@ -1,14 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SIGNALS, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { personName } from '../../workflows/core/values/options.js';
 import type { ClientContext } from '../temporal/context.js';
 import { unlessNotFound } from '../temporal/faults.js';
+import { poll } from '../temporal/poll.js';
 import type { Cancellation } from '../types.js';
 import { readRecord } from './read.js';
 
-const WAITS_MS = [0, 50, 200, 750, 2000, 4000];
+const WAITS_MS = [50, 200, 750, 2000, 4000];
 
 function endingOf({ status, endedAt, action, key }: RunRecord): Cancellation | undefined {
   // What a workflow of a team's own has done by then is not known here.
@@ -33,11 +33,8 @@ export async function cancelRun(context: ClientContext, runId: string, by?: stri
     await handle.cancel();
   }
   try {
-    for (const waitMs of WAITS_MS) {
-      await sleep(waitMs);
-      const ending = endingOf(await readRecord(context, runId));
-      if (ending) return ending;
-    }
+    const ending = await poll(WAITS_MS, async () => endingOf(await readRecord(context, runId)));
+    if (ending) return ending;
   } catch (error) {
     if (!(error instanceof CountersignError && error.code === 'no_worker')) throw error;
   }

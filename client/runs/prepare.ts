@@ -1,7 +1,6 @@
 /** Has a worker check inputs, for a client that knows only a job's name. */
 
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TimeoutFailure, WorkflowFailedError } from '@temporalio/client';
 import { taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { PRIORITIES } from '../../workflows/core/protocol/priorities.js';
@@ -12,6 +11,7 @@ import { faultOfData, sizeInBytes } from '../../workflows/core/values/json.js';
 import { refuse } from '../../workflows/core/values/options.js';
 import type { ClientContext } from '../temporal/context.js';
 import { noWorker, SilentWorker } from '../temporal/faults.js';
+import { poll } from '../temporal/poll.js';
 
 const BATCH = { inputs: 200, bytes: 512 * 1024 };
 const TIMEOUT_MS = 15_000;
@@ -25,11 +25,7 @@ interface Batch {
 }
 
 async function awaitWorker(context: ClientContext, taskQueue: string): Promise<void> {
-  for (const waitMs of [0, ...WAITS_FOR_WORKER_MS]) {
-    if (waitMs > 0) await sleep(waitMs);
-    if (await context.isServed(taskQueue)) return;
-  }
-  throw noWorker(taskQueue);
+  if (!(await poll(WAITS_FOR_WORKER_MS, () => context.isServed(taskQueue)))) throw noWorker(taskQueue);
 }
 
 async function askWorker(context: ClientContext, job: string, inputs: unknown[]): Promise<Preparation[]> {
