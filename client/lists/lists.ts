@@ -1,6 +1,5 @@
 /** Lists of runs and of open requests, from search attributes and memos. */
 
-import type { WorkflowExecutionInfo } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
 import { openRequests } from '../../workflows/core/approval/request.js';
 import { ATTRIBUTES, MEMO } from '../../workflows/core/protocol/names.js';
@@ -13,7 +12,7 @@ import { isAmong, normalise, type Person, rolesOf } from '../../workflows/core/v
 import { INTERRUPTED_STATUSES, listedRequests, MID_ACTION_STATES, readInterrupted } from '../runs/interrupted.js';
 import type { ClientContext } from '../temporal/context.js';
 import { poll } from '../temporal/poll.js';
-import { among, literal, search } from '../temporal/search.js';
+import { among, type Listed, literal, search } from '../temporal/search.js';
 import type { Page, PendingFilter, PendingRequest, RunFilter, RunSummary } from '../types.js';
 
 const { job: JOB, state: STATE, people: PEOPLE, requests: REQUESTS } = ATTRIBUTES;
@@ -26,17 +25,16 @@ const LOOKUP_WAITS_MS = [100, 400, 1000];
 /** A closed workflow stays in the index as it was: also one that never acted, or whose run another has taken up. */
 const nothingToSettle = new LRUCache<string, true>({ max: 10_000 });
 
-const jobOf = ({ searchAttributes, type }: WorkflowExecutionInfo): string =>
-  String(searchAttributes[JOB.name]?.[0] ?? type);
+const jobOf = ({ searchAttributes, type }: Listed): string => String(searchAttributes[JOB.name] ?? type);
 
-const startMemoOf = ({ memo }: WorkflowExecutionInfo): StartMemo | undefined => memo?.[MEMO.start] as StartMemo;
+const startMemoOf = ({ memo }: Listed): StartMemo | undefined => memo?.[MEMO.start] as StartMemo;
 
 const ofJob = (job?: string): string | undefined => job && `${JOB.name} = ${literal(job.trim())}`;
 
 const ofPerson = (person: Person | undefined, tokenOf: (role: string) => string): string | undefined =>
   person && among(PEOPLE.name, rolesOf(person).map(tokenOf));
 
-async function unsettledOf(context: ClientContext, run: WorkflowExecutionInfo): Promise<RequestSummary[]> {
+async function unsettledOf(context: ClientContext, run: Listed): Promise<RequestSummary[]> {
   if (nothingToSettle.has(run.runId)) return [];
   const latest = await context.temporal.workflow.getHandle(run.workflowId).describe();
   const record = latest.runId === run.runId ? await readInterrupted(context, latest) : undefined;
@@ -45,9 +43,9 @@ async function unsettledOf(context: ClientContext, run: WorkflowExecutionInfo): 
   return unsettled;
 }
 
-async function pendingIn(context: ClientContext, runs: WorkflowExecutionInfo[]): Promise<PendingRequest[]> {
-  const ofRun = async (run: WorkflowExecutionInfo): Promise<PendingRequest[]> => {
-    const requests = run.status.name === 'RUNNING' ? listedRequests(run) : await unsettledOf(context, run);
+async function pendingIn(context: ClientContext, runs: Listed[]): Promise<PendingRequest[]> {
+  const ofRun = async (run: Listed): Promise<PendingRequest[]> => {
+    const requests = run.running ? listedRequests(run) : await unsettledOf(context, run);
     return requests.map((request) => ({ ...request, runId: run.workflowId, job: jobOf(run) }));
   };
   return (await Promise.all(runs.map(ofRun))).flat();
@@ -79,7 +77,7 @@ export async function listRuns(context: ClientContext, filter: RunFilter = {}): 
     ],
     filter,
   );
-  const summaryOf = (run: WorkflowExecutionInfo): RunSummary => ({
+  const summaryOf = (run: Listed): RunSummary => ({
     runId: run.workflowId,
     job: jobOf(run),
     requester: startMemoOf(run)?.requester,

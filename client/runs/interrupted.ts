@@ -10,6 +10,7 @@ import type { JobStart } from '../../workflows/core/protocol/start.js';
 import { newRecord } from '../../workflows/core/record/entries.js';
 import { type Interruption, interruptedRecord } from '../../workflows/core/record/interruption.js';
 import type { ClientContext } from '../temporal/context.js';
+import { decodePayload } from '../temporal/decode-payload.js';
 
 export const INTERRUPTED_STATUSES = ['Terminated', 'TimedOut', 'Failed', 'Canceled'];
 export const MID_ACTION_STATES = ['acting', 'outcome'];
@@ -38,11 +39,9 @@ export async function readInterrupted(
   const { workflowId: runId, runId: executionId, startTime, closeTime = startTime } = run;
   const { workflow, options } = context.temporal;
   const events = (await workflow.getHandle(runId, executionId).fetchHistory()).events ?? [];
-  // Imported here, since at the top it would slow the start of every command by a sixth.
-  const { decodeFromPayloadsAtIndex } = await import('@temporalio/common/internal/internal-non-workflow');
   const place = { namespace: options.namespace, workflowId: runId };
   const decode = <Value>(payloads: Payload[] | null | undefined, where: SerializationContext): Promise<Value> =>
-    decodeFromPayloadsAtIndex(options.loadedDataConverter, 0, payloads, where);
+    decodePayload(context.temporal, payloads?.[0], where);
 
   const started = events[0]?.workflowExecutionStartedEventAttributes;
   const { settle, ...start } = await decode<JobStart>(started?.input?.payloads, { ...place, type: 'workflow' });

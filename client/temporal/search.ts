@@ -1,12 +1,23 @@
 /** One page of Temporal's visibility index. */
 
 import { createHash } from 'node:crypto';
-import type { WorkflowExecutionInfo } from '@temporalio/client';
-import { executionInfoFromRaw } from '@temporalio/client/lib/helpers';
+import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
+import { defaultPayloadConverter, type Payload, type Timestamp } from '@temporalio/common';
 import { refuse, wholeNumber } from '../../workflows/core/values/options.js';
 import type { Page, Paging } from '../types.js';
 import type { ClientContext } from './context.js';
+import { decodePayload } from './decode-payload.js';
 import { lacksAttributes } from './faults.js';
+
+/** A workflow, as the index has it. */
+export interface Listed
+  extends Pick<
+    WorkflowExecutionInfo,
+    'workflowId' | 'runId' | 'type' | 'taskQueue' | 'startTime' | 'closeTime' | 'memo'
+  > {
+  running: boolean;
+  searchAttributes: Record<string, unknown>;
+}
 
 export const literal = (text: string): string => `'${text.replace(/[\\']/g, '\\$&')}'`;
 
@@ -27,28 +38,59 @@ function bytesOf(token: string | undefined): Uint8Array {
   return !token || tokenOf(bytes) === token.trim() ? bytes : refuse('pageToken', "a page's nextPageToken", token);
 }
 
+/** In Temporal's API: `WORKFLOW_EXECUTION_STATUS_RUNNING`. */
+const RUNNING = 1;
+
+const dateOf = (time: Timestamp | null | undefined): Date =>
+  new Date(Number(time?.seconds ?? 0) * 1000 + Math.floor((time?.nanos ?? 0) / 1e6));
+
+async function valuesOf(
+  fields: Record<string, Payload> | null | undefined,
+  decode: (payload: Payload) => unknown,
+): Promise<Record<string, unknown>> {
+  const entries = Object.entries(fields ?? {}).map(async ([name, payload]) => [name, await decode(payload)]);
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+/** The SDK's own list converts these too, but gives out no page tokens. */
+async function listedFrom(temporal: Client, raw: WorkflowExecutionInfo['raw']): Promise<Listed> {
+  const workflowId = raw.execution?.workflowId ?? '';
+  const place = { type: 'workflow', namespace: temporal.options.namespace, workflowId } as const;
+  return {
+    workflowId,
+    runId: raw.execution?.runId ?? '',
+    type: raw.type?.name ?? '',
+    taskQueue: raw.taskQueue ?? '',
+    running: raw.status === RUNNING,
+    startTime: dateOf(raw.startTime),
+    closeTime: raw.closeTime ? dateOf(raw.closeTime) : undefined,
+    memo: await valuesOf(raw.memo?.fields, (payload) => decodePayload(temporal, payload, place)),
+    // The server reads these, so they are plain JSON whatever the codec.
+    searchAttributes: await valuesOf(raw.searchAttributes?.indexedFields, (payload) =>
+      defaultPayloadConverter.fromPayload(payload),
+    ),
+  };
+}
+
 /** Conditions that are not text are left out. */
 export async function search(
-  { temporal: { workflowService, options } }: ClientContext,
+  { temporal }: ClientContext,
   conditions: (string | false | undefined)[],
   { pageSize = 100, pageToken }: Paging = {},
-): Promise<Page<WorkflowExecutionInfo>> {
-  const { namespace, loadedDataConverter } = options;
+): Promise<Page<Listed>> {
   const request = {
-    namespace,
+    namespace: temporal.options.namespace,
     query: conditions.filter(Boolean).join(' AND '),
     pageSize: wholeNumber('pageSize', pageSize, 1000),
     nextPageToken: bytesOf(pageToken),
   };
-  const page = await workflowService.listWorkflowExecutions(request).catch((error: unknown) => {
+  const page = await temporal.workflowService.listWorkflowExecutions(request).catch((error: unknown) => {
     // No worker has ever run in this namespace, so nothing has either.
     if (lacksAttributes(error)) return { executions: [], nextPageToken: [] };
     throw error;
   });
   return {
-    items: await Promise.all(
-      page.executions.map((raw) => executionInfoFromRaw(raw, loadedDataConverter, raw, namespace)),
-    ),
+    items: await Promise.all(page.executions.map((raw) => listedFrom(temporal, raw))),
     nextPageToken: tokenOf(Buffer.from(page.nextPageToken)),
   };
 }
