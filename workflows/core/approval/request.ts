@@ -57,11 +57,18 @@ function endAttempt(request: RequestRecord, reason: RequestAttempt['reason']): R
   return { ...request, attempts: [...request.attempts.slice(0, -1), { ...currentAttempt(request), reason }] };
 }
 
+/** Someone who is asked from the start never joins later, so the record can tell when each person was first asked. */
+function backupOf({ approvers, backup }: AskSettings): RequestRecord['backup'] {
+  const joining = backup?.approvers.filter((approver) => !approvers.includes(approver)) ?? [];
+  return backup && joining.length > 0 ? { ...backup, approvers: joining } : undefined;
+}
+
 export function openRequest({ requester, ...subject }: Subject, terms: AskSettings, nowMs: number): RequestRecord {
   const { requesterMayApprove, deadlineMs, ...asking } = terms;
   const request: RequestRecord = {
     ...subject,
     ...asking,
+    backup: backupOf(terms),
     question: shorten(subject.question, BOUNDS.textLength),
     status: 'open',
     barred: requesterMayApprove ? undefined : requester,
