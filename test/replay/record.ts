@@ -1,47 +1,110 @@
 /**
- * Saves the history of a run in each state where a deploy can find it: `npx jiti test/replay/record.ts LABEL`.
+ * Saves the history of a run in each state where a deploy can find it: `npx jiti test/replay/record.ts LABEL [NAME...]`.
  * Run it with a new label before a release that changes a workflow. A released version's histories are never rewritten.
  */
 
+import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { historyToJSON } from '@temporalio/common/proto-utils';
+import { NativeConnection, Worker } from '@temporalio/worker';
+import { connect } from 'countersign/client';
 import { installRuntime, startServer, startWorker } from 'countersign/worker';
-import { newWorld, refundJob } from '../support/refunds.js';
+import { newWorld, REQUEST, refundJob } from '../support/refunds.js';
 import { runOn } from '../support/run-on.js';
+import { PATHS } from './paths.js';
 import { STATES } from './states.js';
 
-const label = process.argv[2];
+const [label, ...chosen] = process.argv.slice(2);
 if (!label) throw new Error("Give a label, such as the release's version.");
 installRuntime({ level: 'error' });
 const directory = mkdtempSync(join(tmpdir(), 'countersign-histories-'));
 const server = await startServer({ directory, port: 0, uiPort: false });
+const { address } = server;
+const client = await connect({ address });
 
-for (const [name, state] of Object.entries(STATES)) {
-  const staged = state(newWorld());
-  const refund = refundJob(name, staged.world, staged.options);
-  const { client, stop } = await startWorker({ jobs: [refund], address: server.address });
-  const save = async (part, workflowId) => {
-    const history = historyToJSON(await client.temporal.workflow.getHandle(workflowId).fetchHistory());
-    // Neither the machine's name nor its paths are of use to a replay.
-    const tidy = JSON.stringify(JSON.parse(history), (key, value) =>
-      /identity|^stickyTaskQueue$/i.test(key)
-        ? undefined
-        : value?.kind === 'TASK_QUEUE_KIND_STICKY'
-          ? { name: 'sticky' }
-          : value,
-    );
-    writeFileSync(new URL(`histories/${label}-${name}${part}.json`, import.meta.url), `${tidy}\n`, { flag: 'wx' });
-  };
-  const run = runOn(client, (await client.start(refund, staged.input, { requester: 'agent' })).runId);
-  await staged.reach(run);
-  await save('', run.runId);
-  await save('-review', `review-1:${run.runId}`);
-  await staged.finish(run);
-  await run.ended();
-  await save('-finished', run.runId);
-  await stop();
+/** Neither the machine's name nor its paths are of use to a replay. */
+function withoutMachine(key, value) {
+  if (/identity|^stickyTaskQueue$|^stackTrace$/i.test(key)) return undefined;
+  return value?.kind === 'TASK_QUEUE_KIND_STICKY' ? { name: 'sticky' } : value;
 }
-await server.stop();
-rmSync(directory, { recursive: true });
+
+async function saveHistory(name, workflowId) {
+  const history = await client.temporal.workflow.getHandle(workflowId).fetchHistory();
+  const text = JSON.stringify(JSON.parse(historyToJSON(history)), withoutMachine);
+  writeFileSync(new URL(`histories/${label}-${name}.json`, import.meta.url), `${text}\n`, { flag: 'wx' });
+  return history;
+}
+
+async function recordJob(name, path) {
+  const world = newWorld();
+  const { input, options, play, ends = 'completed' } = path(world);
+  const refund = refundJob(name, world, options);
+  let worker = await startWorker({ jobs: [refund], address });
+  const { runId } = await client.start(refund, { ...REQUEST, ...input }, { requester: 'agent' });
+  const run = runOn(client, runId);
+  const save = (part = '', workflowId = runId) => saveHistory(name + part, workflowId);
+  const stopWorker = () => worker.stop();
+  const startAgain = async () => {
+    worker = await startWorker({ jobs: [refund], address });
+  };
+  await play?.({ run, world, client, save, stopWorker, startWorker: startAgain });
+  assert.equal((await run.ended()).status, ends, name);
+  const { events } = await save('-finished');
+  const reviews = events.flatMap((event) => event.startChildWorkflowExecutionInitiatedEventAttributes ?? []);
+  for (const { workflowId } of reviews.slice(1)) await save(`-${workflowId.split(':')[0]}`, workflowId);
+  await worker.stop();
+}
+
+const pathThrough = (state) => (world) => {
+  const { reach, finish, ...staged } = state(world);
+  async function play({ run, save }) {
+    await reach(run);
+    await save();
+    await save('-review', `review-1:${run.runId}`);
+    await finish(run);
+  }
+  return { ...staged, play };
+};
+
+/** @param answers For each request in turn, who answers it and how. */
+async function recordOwn(name, workflowType, isReached, answers) {
+  const connection = await NativeConnection.connect({ address });
+  const workflowsPath = fileURLToPath(new URL('workflows.ts', import.meta.url));
+  const worker = await Worker.create({ connection, taskQueue: name, workflowsPath, activities: { tell() {} } });
+  await worker.runUntil(async () => {
+    const handle = await client.temporal.workflow.start(workflowType, { workflowId: name, taskQueue: name });
+    let open = [];
+    while (!isReached(open)) open = await handle.query('countersign.open');
+    await saveHistory(name, name);
+    for (const [index, { id }] of open.entries())
+      await handle.signal('countersign.answer', { requestId: id, ...answers[index] });
+    await handle.result();
+    await saveHistory(`${name}-finished`, name);
+  });
+  await connection.close();
+}
+
+const recorders = {
+  ...Object.fromEntries(
+    Object.entries(STATES).map(([name, state]) => [name, () => recordJob(name, pathThrough(state))]),
+  ),
+  ...Object.fromEntries(Object.entries(PATHS).map(([name, path]) => [name, () => recordJob(name, path)])),
+  'own-confirm': (name) =>
+    recordOwn(name, 'confirmAlone', ([request]) => request?.attempts.length > 1, [{ answer: 'yes', by: 'lead' }]),
+  'own-two-confirms': (name) =>
+    recordOwn(name, 'confirmTwice', (open) => open.length === 2, [
+      { answer: 'yes', by: 'ann' },
+      { answer: 'no', by: 'bo' },
+    ]),
+};
+
+try {
+  for (const name of chosen.length > 0 ? chosen : Object.keys(recorders)) await recorders[name](name);
+} finally {
+  await client.close();
+  await server.stop();
+  rmSync(directory, { recursive: true });
+}
