@@ -12,7 +12,7 @@ export async function factsStand(job: Job, { input, given, hashes, timeoutMs }: 
     const source = job.tasks.get(name);
     if (!source?.spec.source) return false;
     const call = { task: name, agent: name, input, needs, before: [], faulted: [], maxAttempts: 1, reviewed: false };
-    const reading = attempt(source, source.agents[name] as Agent, { ...call, timeoutMs: endsAt - Date.now() }, []);
+    const reading = attempt(source, source.agents[name] as Agent, { ...call, timeoutMs: endsAt - Date.now() });
     const fact = await reading.then(({ fact }) => fact).catch(() => undefined);
     if (!fact || hashOf(fact.value) !== hash) return false;
     needs[name] = fact.value;

@@ -53,12 +53,7 @@ function failureOf(error: unknown): Pick<Attempt, 'result' | 'error' | 'permanen
 }
 
 /** One attempt by one agent, with its input and output checked. Only a cancellation or a changed job is thrown. */
-export async function attempt(
-  task: Task,
-  agent: Agent,
-  call: TaskCall,
-  earlier: Attempt[],
-): Promise<{ attempt: Attempt; fact?: Fact }> {
+export async function attempt(task: Task, agent: Agent, call: TaskCall): Promise<{ attempt: Attempt; fact?: Fact }> {
   const needs = needsOf(task, call);
   const input = parseData(task.input, call.input);
   if ('fields' in input)
@@ -88,7 +83,7 @@ export async function attempt(
     ...spent,
   });
   try {
-    const supervision = { timeoutMs, details: earlier, cancellable: true };
+    const supervision = { timeoutMs, cancellable: true };
     const raw = await supervise(supervision, (control) => agent(input.value, { ...context, ...control }));
     const fact = factFrom(task, checkedOutput(task, raw, call), input.value, call.agent);
     return { attempt: { ...measured(), result: 'success' }, fact };

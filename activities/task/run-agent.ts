@@ -13,6 +13,7 @@ import {
 import type { Choice } from '../../workflows/core/routing/outcome.js';
 import type { Task } from '../definitions/task.js';
 import { failure } from '../failure.js';
+import { Heartbeats } from '../heartbeats.js';
 import type { Router } from '../routing/router.js';
 import { attempt } from './attempt.js';
 import { countAttempt } from './metrics.js';
@@ -55,7 +56,8 @@ export async function runAgent(router: Router, task: Task, call: TaskCall): Prom
   const unasked = task.spec.agent !== undefined && before.length + earlier.length === 0;
   if (unasked && !chooseAgent(router, task, call)) throw attemptFailed(`An operator has disabled ${agent}.`, earlier);
 
-  const { attempt: latest, fact } = await attempt(task, run, call, earlier);
+  Heartbeats.current().carry(earlier);
+  const { attempt: latest, fact } = await attempt(task, run, call);
   countAttempt(task.name, latest);
   const attempts = [...earlier, latest];
   const all = [...before, ...attempts];

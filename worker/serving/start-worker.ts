@@ -4,7 +4,7 @@ import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker
 import { invalid } from '../../activities/definitions/checking.js';
 import { isJob, type Job } from '../../activities/definitions/job.js';
 import { Registry } from '../../activities/definitions/registry.js';
-import { HEARTBEAT_INTERVAL_MS } from '../../activities/supervise.js';
+import { HEARTBEAT_INTERVAL_MS } from '../../activities/heartbeats.js';
 import { clientOn } from '../../client/connect.js';
 import { unreachable } from '../../client/temporal/faults.js';
 import { readSettings } from '../../client/temporal/settings.js';

@@ -2,6 +2,7 @@
 
 import { currentAttempt, lastMoment } from '../approval/request.js';
 import type { RequestKind, RequestRecord, RequestSummary } from '../protocol/record.js';
+import { shortHash } from '../values/hash.js';
 import { shorten } from '../values/json.js';
 
 export type ListedState = RequestKind | 'acting' | 'working';
@@ -9,18 +10,13 @@ export type ListedState = RequestKind | 'acting' | 'working';
 /** A search attribute holds 2 KiB. */
 const MOST_ENTRIES = 120;
 
-/** FNV-1a. No codec covers search attributes, so names stay out of them; hashes also need no quoting in a query. */
-function hash(text: string): string {
-  let sum = 0xcbf29ce484222325n;
-  for (let i = 0; i < text.length; i++) sum = BigInt.asUintN(64, (sum ^ BigInt(text.charCodeAt(i))) * 0x100000001b3n);
-  return sum.toString(36).slice(-11);
-}
+// No codec covers search attributes, so names stay out of them; hashes also need no quoting in a query.
 
 /** Stands for a role that may answer now, or for the requester. */
-export const answererToken = (role: string): string => `a${hash(role)}`;
+export const answererToken = (role: string): string => `a${shortHash(role)}`;
 
 /** Stands for a role that may read the run. */
-export const readerToken = (role: string): string => `r${hash(role)}`;
+export const readerToken = (role: string): string => `r${shortHash(role)}`;
 
 export function peopleTokens(answerers: string[], requests: RequestRecord[], requester?: string): string[] {
   const own = requester === undefined ? [] : [requester];
