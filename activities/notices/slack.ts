@@ -1,9 +1,10 @@
-import { LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from '@slack/web-api';
+import { LogLevel, WebAPIPlatformError, WebClient } from '@slack/web-api';
 import type { Notice } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { TaskError } from '../definitions/errors.js';
 import type { Delivery, Notifier } from '../definitions/notifier.js';
 import { inboxLink } from './inbox-link.js';
+import { takingTurns, waitAskedBy } from './rate-limit.js';
 import { cardOf } from './slack-card.js';
 
 export interface SlackOptions {
@@ -20,18 +21,23 @@ export interface SlackOptions {
 type Posted = { channel: string; ts: string };
 
 /** The `ok: false` replies that may pass. The rest need a person to fix the app or the channel. */
-const PASSING = new Set(['ratelimited', 'internal_error', 'fatal_error', 'service_unavailable', 'request_timeout']);
+const PASSING = new Set(['internal_error', 'fatal_error', 'service_unavailable', 'request_timeout']);
+
+const RATE_LIMITED = new Set(['ratelimited', 'rate_limited']);
+/** Slack takes about one message a second in a channel. */
+const TURN_MS = 1100;
 
 /** Agents' text must not become a mention, or make Slack fetch a link. */
 const VERBATIM = { parse: 'none', link_names: false } as const;
 const NO_PREVIEWS = { unfurl_links: false, unfurl_media: false, mrkdwn: false } as const;
 
-function classify(error: unknown): unknown {
-  if (error instanceof WebAPIRateLimitedError) {
-    return new TaskError('Slack is limiting the rate of messages.', { retryAfterMs: error.retryAfter * 1000 });
+function classify(error: unknown, response: Response | undefined, nextTurn: () => number): unknown {
+  const code = error instanceof WebAPIPlatformError ? error.data.error : undefined;
+  const waitMs = (response && waitAskedBy(response)) ?? (RATE_LIMITED.has(code ?? '') ? 0 : undefined);
+  if (waitMs !== undefined) {
+    return new TaskError('Slack is limiting the rate of messages.', { retryAfterMs: waitMs + nextTurn() });
   }
-  if (!(error instanceof WebAPIPlatformError)) return error;
-  const code = error.data.error;
+  if (code === undefined) return error;
   return new TaskError(`Slack refused the card: ${code}.`, { kind: PASSING.has(code) ? 'transient' : 'permanent' });
 }
 
@@ -61,6 +67,7 @@ async function deliver(api: WebClient, channel: string, notice: Notice, link: st
 export function slack(options: SlackOptions): Notifier {
   const channel = options.channel?.trim();
   if (!channel) throw new CountersignError('invalid_definition', 'slack() needs a channel, such as C0123456789.');
+  const nextTurn = takingTurns(TURN_MS);
 
   // Secrets are read on delivery, so that a script can import the job without having them.
   const notify = async (notice: Notice, { signal }: { signal: AbortSignal }): Promise<Delivery> => {
@@ -72,17 +79,21 @@ export function slack(options: SlackOptions): Notifier {
     }
     // The library's error for a header that it cannot send would quote the token, into the run's record.
     if (!/^[!-~]+$/.test(token)) throw new TaskError('The Slack token holds stray characters.', { kind: 'permanent' });
+    let response: Response | undefined;
     const api = new WebClient(token, {
       slackApiUrl: options.apiUrl ?? (process.env.COUNTERSIGN_SLACK_API_URL || undefined),
       retryConfig: { retries: 0 },
       rejectRateLimitedCalls: true,
       logLevel: LogLevel.ERROR,
-      fetch: (url, init) => fetch(url, { ...init, signal }),
+      async fetch(url, init) {
+        response = await fetch(url, { ...init, signal });
+        return response;
+      },
     });
     try {
       return { receipt: await deliver(api, channel, notice, link) };
     } catch (error) {
-      throw classify(error);
+      throw classify(error, response, nextTurn);
     }
   };
   return Object.assign(notify, { channel: 'slack', follows: true });

@@ -4,6 +4,7 @@ import { CountersignError } from '../../workflows/core/values/error.js';
 import { TaskError } from '../definitions/errors.js';
 import type { Notifier } from '../definitions/notifier.js';
 import { inboxLink } from './inbox-link.js';
+import { waitAskedBy } from './rate-limit.js';
 
 export interface WebhookOptions {
   url: string;
@@ -40,12 +41,6 @@ function payloadOf({ receipt: _receipt, ...notice }: Notice, url: string | undef
   return { type: `request.${notice.event}`, timestamp: closedAt ?? began, data: { ...notice, url } };
 }
 
-function retryAfterMs(response: Response): number | undefined {
-  const header = response.headers.get('retry-after') ?? '';
-  const wait = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return wait > 0 ? wait : undefined;
-}
-
 /** Posts each notice as JSON, signed as Standard Webhooks specifies. */
 export function webhook(options: WebhookOptions): Notifier {
   const url = URL.canParse(options.url) ? new URL(options.url) : undefined;
@@ -77,7 +72,7 @@ export function webhook(options: WebhookOptions): Notifier {
     const gone = response.status === 410 || response.status < 400;
     throw new TaskError(`The webhook at ${url.host} replied with status ${response.status}.`, {
       kind: gone ? 'permanent' : 'transient',
-      retryAfterMs: retryAfterMs(response),
+      retryAfterMs: waitAskedBy(response),
     });
   };
   return Object.assign(notify, { channel: 'webhook', follows: true });

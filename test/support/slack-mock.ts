@@ -49,7 +49,9 @@ export const wordsOf = ({ blocks }) =>
 export const markupOf = ({ text, blocks = [] }) =>
   [text, ...blocks.flatMap(leaves).flatMap((leaf) => (leaf.type === 'mrkdwn' ? [leaf.text] : []))].join('\n');
 
-export async function startSlackMock({ users = {}, usergroups = [] } = {}) {
+/** `intervalsMs` gives, by method, the least time between two calls. One that comes sooner gets status 429. */
+export async function startSlackMock({ users = {}, usergroups = [], intervalsMs = {} } = {}) {
+  const allowedAtMs = {};
   const messages = [];
   const calls = [];
   /** Replies to give in place of the next real ones. */
@@ -93,6 +95,9 @@ export async function startSlackMock({ users = {}, usergroups = [] } = {}) {
     calls.push(name);
     const fault = faults.shift();
     if (fault?.status) return response.writeHead(fault.status, fault.headers).end();
+    const tooSoonMs = (allowedAtMs[name] ?? 0) - Date.now();
+    if (tooSoonMs > 0) return response.writeHead(429, { 'retry-after': Math.ceil(tooSoonMs / 1000) }).end();
+    allowedAtMs[name] = Date.now() + (intervalsMs[name] ?? 0);
     const authorised = request.headers.authorization === `Bearer ${SLACK_TOKEN}`;
     const form = Object.fromEntries(new URLSearchParams(body));
     const reply = fault ?? (authorised ? methods[name](form) : { ok: false, error: 'invalid_auth' });

@@ -1,7 +1,7 @@
 import { text as readText } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { slack } from '../../activities/notices/slack.js';
 import { cardOf } from '../../activities/notices/slack-card.js';
 import { webhook } from '../../activities/notices/webhook.js';
@@ -82,6 +82,15 @@ describe('slack()', () => {
     expect(mock.messages[1]).toMatchObject({ thread_ts: mock.messages[0].ts, text: 'Reminder. Approval: Refund 120?' });
   });
 
+  test('gives each of 50 cards that a rate limit turns away a second of its own', async () => {
+    const { mock, send } = await setUp();
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    mock.faults.push(...Array(50).fill({ status: 429, headers: { 'retry-after': '1' } }));
+    const errors = await Promise.all(Array.from({ length: 50 }, () => send().catch((error) => error)));
+    expect(new Set(errors.map(({ retryAfterMs }) => Math.floor(retryAfterMs / 1000))).size).toBe(50);
+  });
+
   test('posts again where the card was deleted', async () => {
     const { mock, send } = await setUp();
     const { receipt } = await send({ event: 'reminded', receipt: { channel: 'C-refunds', ts: '9.9' } });
@@ -97,6 +106,11 @@ describe('slack()', () => {
     [
       { status: 429, headers: { 'retry-after': '7' } },
       { kind: 'transient', retryAfterMs: 7000 },
+    ],
+    [{ status: 429 }, { kind: 'transient', retryAfterMs: 0 }],
+    [
+      { ok: false, error: 'rate_limited' },
+      { kind: 'transient', retryAfterMs: 0 },
     ],
     [{ status: 503 }, { statusCode: 503 }],
   ])('fails once on %j, and leaves retries to Temporal', async (fault, error) => {
@@ -149,6 +163,7 @@ describe('webhook()', () => {
   test.each([
     [500, {}, { kind: 'transient' }],
     [429, { 'retry-after': '3' }, { kind: 'transient', retryAfterMs: 3000 }],
+    [429, {}, { kind: 'transient', retryAfterMs: 0 }],
     [410, {}, { kind: 'permanent' }],
     [307, { location: '/elsewhere' }, { kind: 'permanent' }],
   ])('fails once on status %i without naming the path', async (status, headers, expected) => {

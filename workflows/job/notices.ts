@@ -1,31 +1,24 @@
 import { CancellationScope, condition } from '@temporalio/workflow';
-import type { Channel } from '../approval/notices.js';
 import { publish } from '../approval/publish.js';
 import type { RunState } from '../approval/run-state.js';
-import { callRemote, TIMEOUT_SLACK_MS } from '../call-activity.js';
-import { NOTICE_TIMEOUT_MS } from '../core/protocol/activities.js';
 import type { JobSpec } from '../core/protocol/spec.js';
+import { dropLastNotices, dropsLastNotices } from '../format-1/notices.js';
+import { callNotifier } from '../notices/call-notifier.js';
+import { handOverNotices } from '../notices/last-notices.js';
+import type { Channel } from '../notices/outbox.js';
 
-/** How long a finished run waits for notices that are still on their way. */
-const NOTICE_GRACE_MS = 10_000;
+/** Long enough for a receiver that is there, which spares the run a second workflow and the receiver a repeat. */
+const NOTICE_GRACE_MS = 2000;
 
-export function channelsOf(spec: JobSpec, state: RunState): Channel[] {
+export function channelsOf(spec: JobSpec, _state?: RunState): Channel[] {
   return spec.notify.map(({ channel, follows }) => ({
     channel,
     follows,
-    send: (notice) =>
-      callRemote(
-        'countersignNotify',
-        { channel, notice },
-        {
-          summary: `${state.record.job}: tell ${channel} (${notice.event})`,
-          startToCloseTimeout: NOTICE_TIMEOUT_MS + TIMEOUT_SLACK_MS,
-          retry: { maximumAttempts: 8 },
-        },
-      ),
+    send: (notice) => callNotifier(channel, notice),
   }));
 }
 
+/** A run's last step, once it holds nothing that another run could wait for. */
 export async function awaitNotices(state: RunState): Promise<void> {
   if (state.noticesInFlight === 0) return;
   // A run that has acted stays listed as such, so that terminating it now cannot make it restartable.
@@ -33,8 +26,7 @@ export async function awaitNotices(state: RunState): Promise<void> {
   await CancellationScope.nonCancellable(() =>
     condition(() => state.noticesInFlight === 0, NOTICE_GRACE_MS, { summary: 'Wait for the last notices' }),
   );
-  for (const notice of state.record.requests.flatMap(({ notices }) => notices)) {
-    if (notice.status === 'sending')
-      Object.assign(notice, { status: 'failed', error: 'The run ended before it was delivered.' });
-  }
+  if (state.noticesInFlight === 0) return;
+  if (dropsLastNotices()) dropLastNotices(state.record);
+  else await CancellationScope.nonCancellable(() => handOverNotices(state));
 }

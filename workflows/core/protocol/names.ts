@@ -5,6 +5,7 @@ export const WORKFLOWS = {
   review: 'countersignReview',
   prepare: 'countersignPrepare',
   memory: 'countersignMemory',
+  notices: 'countersignNotices',
 } as const;
 
 export const SIGNALS = { answer: 'countersign.answer', cancel: 'countersign.cancel' } as const;

@@ -129,6 +129,8 @@ export interface NoticeRecord {
   at: string;
   status: 'sending' | 'sent' | 'failed';
   error?: string;
+  /** The id of the workflow that took it over when the run ended. That workflow's result says how it went. */
+  handedTo?: string;
 }
 
 export interface RequestRecord {

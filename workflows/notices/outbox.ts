@@ -1,0 +1,73 @@
+/** The notices that a run has on their way. */
+
+import { CancellationScope } from '@temporalio/workflow';
+import type { RunState } from '../approval/run-state.js';
+import type { NoticeOutcome } from '../core/protocol/notices.js';
+import type { Notice, NoticeRecord } from '../core/protocol/record.js';
+import { type Json, shorten } from '../core/values/json.js';
+
+export interface Channel {
+  channel: string;
+  follows: boolean;
+  send(notice: Notice): Promise<{ receipt?: Json }>;
+}
+
+export interface Outgoing {
+  notice: Notice;
+  /** One channel's notices about one subject, such as a request, keep their order and share a receipt. */
+  subject: string;
+  /** Puts what became of it on the record. */
+  note(change: NoticeOutcome & Pick<NoticeRecord, 'handedTo'>): void;
+}
+
+export interface Undelivered extends Outgoing {
+  channel: string;
+  /** Cancelling it stops the delivery, and leaves the record to whoever did. */
+  scope: CancellationScope;
+}
+
+const outboxes = new WeakMap<RunState, Undelivered[]>();
+
+/** Oldest first. */
+export const undelivered = (state: RunState): Undelivered[] => outboxes.get(state) ?? [];
+
+export function failed(error: unknown): NoticeOutcome {
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  return { status: 'failed', error: shorten(cause instanceof Error ? cause.message : String(cause), 300) };
+}
+
+/**
+ * Sends a notice in the background, once the `earlier` one is through, and resolves to the latest receipt. One more
+ * `await` in here would reorder the commands of stored histories.
+ */
+export function dispatch(
+  state: RunState,
+  { channel, send }: Channel,
+  outgoing: Outgoing,
+  earlier?: Promise<Json | undefined>,
+): Promise<Json | undefined> {
+  // A cancelled run still sends its notices.
+  const scope = new CancellationScope({ cancellable: true, parent: new CancellationScope({ cancellable: false }) });
+  const entry: Undelivered = { ...outgoing, channel, scope };
+  entry.note({ status: 'sending' });
+  outboxes.set(state, [...undelivered(state), entry]);
+  state.noticesInFlight++;
+  return scope.run(async () => {
+    const receipt = earlier && (await earlier);
+    entry.notice = { ...entry.notice, receipt };
+    try {
+      const sent = await send(entry.notice);
+      if (!scope.consideredCancelled) entry.note({ status: 'sent' });
+      return sent.receipt ?? receipt;
+    } catch (error) {
+      if (!scope.consideredCancelled) entry.note(failed(error));
+      return receipt;
+    } finally {
+      outboxes.set(
+        state,
+        undelivered(state).filter((other) => other !== entry),
+      );
+      state.noticesInFlight--;
+    }
+  });
+}
