@@ -10,6 +10,7 @@ import { parseInput } from '../definitions/job-input.js';
 import type { Check } from '../definitions/job-options.js';
 import { changed } from '../definitions/registry.js';
 import { messageOf } from '../secrets.js';
+import { callPure, NoAnswer } from './call-pure.js';
 
 type Findings = Record<string, unknown>;
 
@@ -68,35 +69,25 @@ function crashOf(job: Job, { steps }: CheckCall, name: string, error: unknown): 
   return { code: 'step_missing', message, step: typeof planner === 'object' ? planner.name : undefined };
 }
 
-async function problemFrom(
-  job: Job,
-  call: CheckCall,
-  code: string,
-  check: Check<Findings>,
-  findings: Findings,
-): Promise<Problem | undefined> {
-  try {
-    const said: unknown = await check.when(findings);
-    if (said === false) return undefined;
-    if (said !== true && (typeof said !== 'string' || said === '')) {
-      throw new Error(`It must return true, false or a message, not ${quoted(said)}.`);
-    }
-    const message = said === true ? `The draft failed the check ${code}.` : shorten(said as string, 500);
-    return { code, message, step: job.steps[check.step ?? 'draft']?.name, unfixable: check.unfixable || undefined };
-  } catch (error) {
-    return crashOf(job, call, code, error);
+function problemFrom(job: Job, code: string, check: Check<Findings>, said: unknown): Problem | undefined {
+  if (said === false) return undefined;
+  if (said !== true && (typeof said !== 'string' || said === '')) {
+    throw new Error(`It must return true, false or a message, not ${quoted(said)}.`);
   }
+  const message = said === true ? `The draft failed the check ${code}.` : shorten(said as string, 500);
+  return { code, message, step: job.steps[check.step ?? 'draft']?.name, unfixable: check.unfixable || undefined };
 }
 
-async function rule({ confirm, spec }: Job, findings: Findings): Promise<Ruling | undefined> {
+async function rule({ confirm, spec }: Job, findings: Findings, startedAt: number): Promise<Ruling | undefined> {
   if (!confirm) return undefined;
   let part = 'confirm.ask';
   try {
-    const question: unknown = await confirm.ask(findings);
+    const question: unknown = await callPure(() => confirm.ask(findings), startedAt);
     if (typeof question !== 'string' || !question.trim())
       throw new Error(`It must return text, not ${quoted(question)}.`);
     part = 'confirm.policy';
-    const policy = readPolicy(confirm.policy ? await confirm.policy(findings) : {}, spec.terms);
+    const said = await callPure(() => (confirm.policy ? confirm.policy(findings) : {}), startedAt);
+    const policy = readPolicy(said, spec.terms);
     return { question: shorten(question, BOUNDS.textLength), ...policy };
   } catch (error) {
     return { fault: `The job's ${part} failed. ${messageOf(error)}` };
@@ -105,13 +96,20 @@ async function rule({ confirm, spec }: Job, findings: Findings): Promise<Ruling 
 
 /** Runs every check, and for a draft that could go to confirmation the question and the policy too. */
 export async function checkDraft(job: Job, call: CheckCall): Promise<Checked> {
+  const startedAt = performance.now();
   const findings = findingsOf(job, call);
   const checked: Checked = { passed: [], problems: [] };
   for (const [name, check] of job.checks) {
-    const problem = await problemFrom(job, call, name, check, findings);
-    if (problem) checked.problems.push(problem);
-    else checked.passed.push(name);
+    try {
+      const problem = problemFrom(job, name, check, await callPure(() => check.when(findings), startedAt));
+      if (problem) checked.problems.push(problem);
+      else checked.passed.push(name);
+    } catch (error) {
+      checked.problems.push(crashOf(job, call, name, error));
+      // The checks after it would have no time left, and be blamed for that.
+      if (error instanceof NoAnswer) return checked;
+    }
   }
   const confirmable = checked.problems.every(({ code }) => job.spec.cases.overridable.includes(code));
-  return { ...checked, ruling: confirmable ? await rule(job, findings) : undefined };
+  return { ...checked, ruling: confirmable ? await rule(job, findings, startedAt) : undefined };
 }

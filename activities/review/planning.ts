@@ -8,16 +8,18 @@ import type { Router } from '../routing/router.js';
 import { messageOf } from '../secrets.js';
 import { firstChoice } from '../task/run-agent.js';
 import { resultWithin } from '../time-limit.js';
+import { callPure } from './call-pure.js';
 import { inputOf } from './checks.js';
 
 const PLAN_AHEAD_MS = 1000;
 
 async function callPlanner(job: Job, { input, problems, round }: PlanCall): Promise<string[]> {
-  if (!job.plan) return job.spec.review.steps.map(({ name }) => name);
+  const { plan } = job;
+  if (!plan) return job.spec.review.steps.map(({ name }) => name);
   const context = { input: inputOf(job, input), problems, round };
   try {
-    const plan: unknown = await job.plan(context);
-    if (Array.isArray(plan) && plan.every((step) => typeof step === 'string')) return plan;
+    const steps: unknown = await callPure(() => plan(context));
+    if (Array.isArray(steps) && steps.every((step) => typeof step === 'string')) return steps;
     throw new Error('It must return a list of step names.');
   } catch (error) {
     throw ApplicationFailure.nonRetryable(`The job's plan function failed. ${messageOf(error)}`);

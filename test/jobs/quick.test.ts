@@ -136,15 +136,6 @@ test('steps that ran beside one that failed later are all in the record', async 
   expect(calls).toEqual(['doomed', 'first', 'second', 'draft']);
 });
 
-test('a check that hangs once costs no step a second call', async () => {
-  let checks = 0;
-  const review = { checks: { hangs: () => (++checks === 1 ? new Promise(() => {}) : false) } };
-  const { start, calls } = await chained({ quick: ['order', 'draft'], review });
-  await start();
-  await expect.poll(() => checks, { timeout: 60_000 }).toBe(2);
-  expect(calls).toEqual({ order: 1, draft: 1 });
-});
-
 test.each([[[]], [['order', 'draft']]])('each round is planned once, with these steps quick: %j', async (quick) => {
   const asked = [];
   const plan = ({ round, problems }) => {
