@@ -1,5 +1,5 @@
-/** Controls, line separators, and the characters that reorder text or take no room. Joiners stay: scripts need them. */
-const UNSAFE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+import { HIDDEN } from '../workflows/core/record/wording.js';
+
 const SHORT: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 const escaped = (character: string): string =>
@@ -10,7 +10,7 @@ const escaped = (character: string): string =>
     .join('');
 
 /** Anyone's text as one line that cannot move the cursor, change colours, reorder itself or pose as another line. */
-export const plain = (text: string): string => text.replace(UNSAFE, escaped);
+export const plain = (text: string): string => text.replace(HIDDEN, escaped);
 
 /** JSON on one line. The escapes are JSON's own, so it is safe to print and parses to the same value. */
 export const plainJson = (value: unknown): string => plain(JSON.stringify(value) ?? 'null');

@@ -1,16 +1,25 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addAnswerCommand } from './cli/commands/answer.js';
+import { addApproveCommand } from './cli/commands/approve.js';
+import { addAuditCommand } from './cli/commands/audit.js';
+import { addCancelCommand } from './cli/commands/cancel.js';
 import { addDevCommand } from './cli/commands/dev.js';
 import { addDoctorCommand } from './cli/commands/doctor.js';
 import { addInboxCommand } from './cli/commands/inbox.js';
 import { addInitCommand } from './cli/commands/init.js';
 import { addMcpCommand } from './cli/commands/mcp.js';
+import { addPendingCommand } from './cli/commands/pending.js';
+import { addRejectCommand } from './cli/commands/reject.js';
+import { addRunCommand } from './cli/commands/run.js';
+import { addShowCommand } from './cli/commands/show.js';
+import { addStatsCommand } from './cli/commands/stats.js';
+import { addSteerCommand } from './cli/commands/steer.js';
 import { addWorkerCommand } from './cli/commands/worker.js';
 import { EXIT } from './cli/exit-codes.js';
 import { reportFault } from './cli/fault.js';
 import { exitOnceWritten, tell } from './cli/output/terminal.js';
-import { addAnswerCommands, addOversightCommands, addRunCommands } from './cli/run-commands.js';
 
 const { version } = createRequire(import.meta.url)('countersign/package.json') as { version: string };
 
@@ -21,7 +30,7 @@ const program = new Command('countersign')
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 
-// Every start loads these modules, so each imports what it needs inside its action, with `await import(…)`.
+// Every start loads these modules, so each imports anything heavy inside its action, with `await import(…)`.
 // An action throws a CountersignError for a fault, and sets `process.exitCode` for any other result but success.
 program.commandsGroup('Start:');
 addInitCommand(program);
@@ -30,11 +39,18 @@ addWorkerCommand(program);
 addInboxCommand(program);
 addMcpCommand(program);
 program.commandsGroup('Runs:');
-addRunCommands(program, async (file) => (await import('./serving/load-jobs.js')).loadJobs(file));
+addRunCommand(program);
+addShowCommand(program);
+addCancelCommand(program);
 program.commandsGroup('Answers:');
-addAnswerCommands(program);
+addPendingCommand(program);
+addApproveCommand(program);
+addRejectCommand(program);
+addAnswerCommand(program);
 program.commandsGroup('Oversight:');
-addOversightCommands(program);
+addStatsCommand(program);
+addSteerCommand(program);
+addAuditCommand(program);
 addDoctorCommand(program);
 program.commandsGroup('Help:').helpCommand('help [command]', "list a command's options");
 

@@ -110,6 +110,18 @@ test('empty pages say so, and a new request appears by itself and is approved by
   await checkLooks(lead, 'run');
 });
 
+test('a timeline shows a lapse and its cause', async () => {
+  const asked = await desk.ask('single', 'shrinks-1');
+  await desk.client.answer({ ...asked, answer: 'yes', by: 'clerk@example.com', groups: ['finance'] });
+  const again = await desk.nextRequest(asked.runId, asked.requestId);
+  await lead.goto(`${inbox.url}/run?id=${encodeURIComponent(asked.runId)}`);
+  const lapse = lead.getByRole('listitem').filter({ has: lead.getByRole('heading', { name: 'The approval lapsed' }) });
+  await sees(lapse, 'Its facts changed: read_order.paid is now 400.');
+  await checkLooks(lead, 'run-lapsed');
+  await desk.client.answer({ ...again, answer: 'no', by: 'clerk@example.com', groups: ['finance'] });
+  await desk.ended(asked.runId);
+});
+
 test('an edit is checked field by field, and what is paid is the edited draft', async () => {
   const asked = await desk.ask('single', 'O-18');
   await open(lead, asked);

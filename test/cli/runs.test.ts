@@ -50,9 +50,9 @@ describe('run', () => {
     const { code, stdout } = await run.ended;
     expect(code).toBe(0);
     expect(stdout).toMatch(
-      /Round 1.*problem: amount_exceeds_paid.*Round 2.*Refund 120\?.*outcome done.*Ended completed/s,
+      /Round 1.*problem: amount_exceeds_paid.*Round 2.*Refund 120\?.*took effect.*Ended completed/s,
     );
-    expect(stdout).toContain(`${userInfo().username.toLowerCase()} answered approve (cli), counted`);
+    expect(stdout).toContain(`Approved by ${userInfo().username.toLowerCase()} (cli)`);
     expect(paid('A')).toMatchObject([{ amount: 120 }]);
   });
 
@@ -190,7 +190,7 @@ describe('answers', () => {
     expect((await cli('answer', outcome, 'not-done', '--as', 'lead')).code).toBe(0);
     expect(await show.ended).toMatchObject({
       code: 1,
-      stdout: expect.stringMatching(/The line went dead.*not done, settled by lead/s),
+      stdout: expect.stringMatching(/The line went dead.*did not take effect.*Settled by lead/s),
     });
   });
 

@@ -18,14 +18,22 @@ const Refund = z.object({
   reason: z.string(),
 });
 
-/** Orders were paid 500. One whose id starts with "shipped" becomes a case, and "lost" has an unknown outcome. */
+/**
+ * Orders were paid 500. One whose id starts with "shipped" becomes a case, "lost" has an unknown outcome, and
+ * "shrinks" is down to 400 when it is read again.
+ */
 export function refundJob({ name = uniqueName('refund'), confirm = {}, notify = [] } = {}) {
   const ledger = [];
+  const read = new Set();
   const order = source({
     name: 'read_order',
     input,
     output: Order,
-    read: ({ orderId }) => ({ orderId, paid: 500, shipped: orderId.startsWith('shipped') }),
+    read: ({ orderId }) => {
+      const paid = orderId.startsWith('shrinks') && read.has(orderId) ? 400 : 500;
+      read.add(orderId);
+      return { orderId, paid, shipped: orderId.startsWith('shipped') };
+    },
     evidence: ({ orderId }) => `order:${orderId}`,
   });
   const draft = task({

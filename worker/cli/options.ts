@@ -25,6 +25,8 @@ export function addCommonOptions(command: Command): Command {
   return addServerOptions(command.option('--json', 'print JSON'));
 }
 
+export const RUN_ID = "a run's id, or the id of one of its requests";
+
 /** A parser for an option's value. */
 export function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -43,6 +45,12 @@ export function nonBlank(text: string): string {
 }
 
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+/** `finance` and `group:finance` are one group. */
+export const groups = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  nonBlank(text.replace(/^\s*group\s*:/i, '')),
+];
 
 /** `Send-Back`, `send back` and `send_back` are one choice. */
 export function oneOf<Choice extends string>(choices: readonly Choice[]): (text: string) => Choice {

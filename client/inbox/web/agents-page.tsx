@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { reveal } from '../../../workflows/core/record/wording.js';
+import { count, duration, reveal } from '../../../workflows/core/record/wording.js';
 import type { AgentStats, JobStats, TaskStats } from '../../types.js';
 import { useApi } from './api.js';
 import { Filters, useListing } from './listing.js';
 import { Banner, Card, Chip, Empty, Progress, useTitle } from './parts.js';
 import { Plot, seriesClass } from './plot.js';
-import { count, durationOf, labelOf, percentOf } from './words.js';
+import { labelOf, percentOf } from './words.js';
 
 const REFRESH_MS = 15_000;
 const COLUMNS = ['Agent', 'Attempts', 'Success', 'Median time', '95th percentile', 'Share', 'Health', 'Cost'];
@@ -37,8 +37,8 @@ function AgentRow({ stats, index }: { stats: AgentStats; index: number }): VNode
         {orDash(successRate, percentOf)}
         {attempts > 0 && <span class="meta">{` (${Math.round(interval.low * 100)}–${percentOf(interval.high)})`}</span>}
       </td>
-      <td>{orDash(stats.p50Ms, durationOf)}</td>
-      <td>{orDash(stats.p95Ms, durationOf)}</td>
+      <td>{orDash(stats.p50Ms, duration)}</td>
+      <td>{orDash(stats.p95Ms, duration)}</td>
       <td>{percentOf(stats.share)}</td>
       <td>{percentOf(stats.health)}</td>
       <td>{stats.cost > 0 ? Number(stats.cost.toPrecision(4)) : '–'}</td>
@@ -52,7 +52,7 @@ function Task({ job, stats: { task, attempts, agents } }: { job: string; stats: 
     <Card title={title} aside={<span class="meta">{count(attempts, 'attempt')}</span>}>
       <div class="plots">
         <Plot title="Success" agents={agents} measure={({ successRate }) => successRate} format={percentOf} top={1} />
-        <Plot title="Mean time" agents={agents} measure={({ meanMs }) => meanMs} format={durationOf} />
+        <Plot title="Mean time" agents={agents} measure={({ meanMs }) => meanMs} format={duration} />
         <Plot title="Share of work" agents={agents} measure={({ share }) => share} format={percentOf} top={1} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls sideways on a phone, so the keyboard must reach it */}

@@ -3,9 +3,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { RequestKind, RunStatus } from '../../../workflows/core/protocol/record.js';
-import { KIND_NAMES, reveal } from '../../../workflows/core/record/wording.js';
+import { KIND_NAMES, RUN_STATUSES, reveal, TONES, type Tone } from '../../../workflows/core/record/wording.js';
 import type { Fault } from './api.js';
-import { RUN_STATUSES, spanOf, type Tone } from './words.js';
+import { spanOf } from './words.js';
 
 const ICONS = {
   good: 'M5 12.5l4.5 4.5L19 7.5',
@@ -33,16 +33,11 @@ export const Chip = ({ tone, children }: { tone: Tone; children: ComponentChildr
   <span class={`chip ${tone}`}>{children}</span>
 );
 
-const KIND_TONES: Record<RequestKind, Tone> = { confirmation: 'info', case: 'warn', outcome: 'bad' };
+export const KindChip = ({ kind }: { kind: RequestKind }): VNode => <Chip tone={TONES[kind]}>{KIND_NAMES[kind]}</Chip>;
 
-export const KindChip = ({ kind }: { kind: RequestKind }): VNode => (
-  <Chip tone={KIND_TONES[kind]}>{KIND_NAMES[kind]}</Chip>
+export const StatusChip = ({ status }: { status: RunStatus }): VNode => (
+  <Chip tone={TONES[status]}>{RUN_STATUSES[status]}</Chip>
 );
-
-export function StatusChip({ status }: { status: RunStatus }): VNode {
-  const [label, tone] = RUN_STATUSES[status];
-  return <Chip tone={tone}>{label}</Chip>;
-}
 
 interface Titled {
   title: string;

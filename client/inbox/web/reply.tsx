@@ -1,16 +1,7 @@
 import type { VNode } from 'preact';
-import type { Verdict } from '../../../workflows/core/protocol/record.js';
-import { reveal } from '../../../workflows/core/record/wording.js';
+import { reveal, TONES, VERDICTS } from '../../../workflows/core/record/wording.js';
 import { Banner } from './parts.js';
 import type { Answering } from './use-answering.js';
-import type { Tone } from './words.js';
-
-const VERDICTS: Record<Verdict['status'], [string, Tone]> = {
-  counted: ['Your answer was counted', 'good'],
-  queued: ['Your answer is queued, and not counted yet', 'warn'],
-  already_decided: ['This was already decided', 'warn'],
-  refused: ['Your answer was refused', 'bad'],
-};
 
 /** What came of an answer. */
 export function Reply({ reply }: Pick<Answering, 'reply'>): VNode | null {
@@ -18,7 +9,7 @@ export function Reply({ reply }: Pick<Answering, 'reply'>): VNode | null {
   const failed = 'error' in reply;
   const unsure = failed && ['offline', 'unexpected', 'unreachable'].includes(reply.error.code);
   const fault = unsure ? 'Your answer may not have arrived' : 'Your answer was not sent';
-  const [title, tone] = failed ? ([fault, 'bad'] as const) : VERDICTS[reply.status];
+  const [title, tone] = failed ? ([fault, 'bad'] as const) : [VERDICTS[reply.status], TONES[reply.status]];
   const { message } = failed ? reply.error : reply;
   return (
     <Banner tone={tone} title={title}>

@@ -2,10 +2,11 @@
 
 import type { VNode } from 'preact';
 import type { RequestRecord, Round, RunRecord } from '../../../workflows/core/protocol/record.js';
-import { reveal } from '../../../workflows/core/record/wording.js';
+import { authorOf } from '../../../workflows/core/record/event-sentences.js';
+import { approverNames, count, reveal } from '../../../workflows/core/record/wording.js';
 import { Ago, Card, Chip, Mark } from './parts.js';
 import { Changes, Value } from './value.js';
-import { count, labelOf, roleOf } from './words.js';
+import { labelOf } from './words.js';
 
 export function EvidenceCard({ record: { evidence, facts, input } }: { record: RunRecord }): VNode | null {
   const parts = Object.entries(facts);
@@ -67,11 +68,6 @@ export function ChecksCard({ round: { passed, problems }, rounds }: { round: Rou
   );
 }
 
-export const authorOf = ({ origin, editedBy }: Round): string =>
-  ({ agents: 'by the agents', edit: `edited by ${reveal(editedBy ?? 'a person')}`, recheck: 'sources read again' })[
-    origin
-  ];
-
 export function RoundsCard({ rounds }: { rounds: Round[] }): VNode | null {
   if (rounds.length < 2) return null;
   const steps = rounds.slice(1).map((round, index) => ({ round, before: rounds[index] as Round }));
@@ -81,7 +77,7 @@ export function RoundsCard({ rounds }: { rounds: Round[] }): VNode | null {
         {steps.toReversed().map(({ round, before }) => (
           <li key={round.round}>
             <h3>
-              Round {round.round}, {authorOf(round)}
+              Round {round.round}, {reveal(authorOf(round))}
             </h3>
             {before.draft !== undefined && round.draft !== undefined && (
               <Changes before={before.draft} after={round.draft} />
@@ -120,8 +116,8 @@ export function PeopleCard({ record, request }: { record: RunRecord; request: Re
   return (
     <Card title="People" aside={quorum > 1 && <Chip tone="plain">{`${votes.length} of ${quorum} votes`}</Chip>}>
       <dl class="fields">
-        {line('May answer', approvers.map(roleOf).join(', '))}
-        {backup && line(`From attempt ${backup.fromAttempt}`, backup.approvers.map(roleOf).join(', '))}
+        {line('May answer', approverNames(approvers))}
+        {backup && line(`From attempt ${backup.fromAttempt}`, approverNames(backup.approvers))}
         {line('Voted', votes.join(', ') || (open ? 'Nobody yet' : 'Nobody'))}
         {attempt &&
           line('Attempt', `${attempt.attempt} of ${maxAttempts}, ${count(attempt.retriesLeft, 'reminder')} left`)}

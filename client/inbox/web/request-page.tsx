@@ -2,17 +2,18 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
 import type { RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
-import { requestPath, reveal, stateOf } from '../../../workflows/core/record/wording.js';
+import { authorOf } from '../../../workflows/core/record/event-sentences.js';
+import { RUN_STATUSES, requestPath, reveal, stateOf, TONES } from '../../../workflows/core/record/wording.js';
 import { canonical, type Json } from '../../../workflows/core/values/json.js';
 import type { RunView } from '../api-types.js';
 import { DecisionBar } from './decision-bar.js';
 import { EditForm } from './edit-form.js';
 import { Ago, Banner, Card, Empty, Icon, KindChip, Progress, TimeLeft, useTitle } from './parts.js';
-import { authorOf, ChecksCard, EvidenceCard, PeopleCard, RoundsCard } from './request-cards.js';
+import { ChecksCard, EvidenceCard, PeopleCard, RoundsCard } from './request-cards.js';
 import { useAnswering } from './use-answering.js';
 import { useRun } from './use-run.js';
 import { Changes, Value } from './value.js';
-import { RUN_STATUSES, runPath } from './words.js';
+import { runPath } from './words.js';
 
 /** The draft that this request is about, which need not be the run's latest. */
 function draftOf(record: RunRecord, request: RequestRecord): Json | undefined {
@@ -26,11 +27,11 @@ function Aftermath({ record, request }: { record: RunRecord; request: RequestRec
   const state = reveal(stateOf(request) + (request.note ? `: ${request.note}` : '.'));
   const next = openRequests(record).at(-1);
   if (!next) {
-    const [label, tone] = RUN_STATUSES[record.status];
     return (
-      <Banner tone={tone} title={state}>
+      <Banner tone={TONES[record.status]} title={state}>
         <p>
-          {reveal(record.reason ?? `${label}.`)} <a href={runPath(record.runId)}>Follow the run</a>
+          {reveal(record.reason ?? `${RUN_STATUSES[record.status]}.`)}{' '}
+          <a href={runPath(record.runId)}>Follow the run</a>
         </p>
       </Banner>
     );
@@ -94,7 +95,10 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
       )}
       <div class="columns">
         <div>
-          <Card title="Draft" aside={round && <span class="meta">{`Round ${round.round}, ${authorOf(round)}`}</span>}>
+          <Card
+            title="Draft"
+            aside={round && <span class="meta">{`Round ${round.round}, ${reveal(authorOf(round))}`}</span>}
+          >
             {editing ? (
               <EditForm
                 draft={draft}

@@ -3,7 +3,8 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { fold } from '../../../worker/cli/output/fold.js';
 import { createProgress } from '../../../worker/cli/output/progress.js';
 import { plain, plainJson } from '../../../worker/cli/output/terminal.js';
-import { commandLine, duration } from '../../../worker/cli/output/wording.js';
+import { commandLine } from '../../../worker/cli/output/wording.js';
+import { duration, reveal } from '../../../workflows/core/record/wording.js';
 import { finishedRun, waitingRun } from './record.js';
 
 beforeEach(() => {
@@ -15,59 +16,69 @@ afterEach(() => void vi.unstubAllEnvs());
 const ACTIVE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/u;
 
 test('a run is told in order, with causes before effects of the same instant', () => {
-  expect(createProgress()(finishedRun())).toEqual([
-    'Round 1',
+  expect(createProgress({})(finishedRun())).toEqual([
+    'Round 1: 1 problem',
     '  read_order: read ok in 3 ms',
-    '  write_draft: model error in 1.2 s: text',
-    '    then rules ok in 5 ms',
-    '    why model went first: text',
-    '  draft: {"amount":150,"text":"text"}',
-    '  problem: amount_exceeds_paid: text',
-    'Round 2',
+    '  write_draft: model failed in 1.2 s',
+    '    | text',
+    '    | Why it went first: text',
+    '  write_draft: rules ok in 5 ms',
+    '  draft: by the agents',
+    '    | {"amount":150,"text":"text"}',
+    '  problem: amount_exceeds_paid',
+    '    | text',
+    'Round 2: 1 check passed',
+    '  | Reused: read_order',
     '  write_draft: rules ok',
-    '  reused: read_order',
-    '  draft: {"amount":120}',
+    '  draft: by the agents',
+    '    | {"amount":120}',
     '  passed: amount_exceeds_paid',
-    'Confirmation k7m2x9qp: text',
-    '  why: text',
-    '  asked of text',
-    '  notice (asked) by text: failed: text',
-    '  asked again after a silence; retries left: 2',
-    '  text answered "text" (text), refused: text',
-    '  text answered approve (cli), counted',
-    '    note: text',
-    '  closed: approve, by text',
-    'Action, approved by text',
-    '  idempotency key key',
-    '  outcome done: "text"',
+    'Approval: asked text (request k7m2x9qp)',
+    '  | text',
+    '  | Why: text',
+    '  A notice by text failed',
+    '    | text',
+    '  Asked again after a silence, attempt 2 of 4',
+    '  “text” from text (text) did not count',
+    '    | text',
+    '  Approved by text (cli)',
+    '    | Note: text',
+    'The action started',
+    '  | Approved by text',
+    '  | Idempotency key: key',
+    'The action took effect',
+    '  | "text"',
     'Ended completed: text',
   ]);
 });
 
 test('successive records give each line once', () => {
-  const progress = createProgress();
+  const progress = createProgress({});
   const lines = [waitingRun(), waitingRun(), finishedRun(), finishedRun()].flatMap((record) => progress(record));
-  expect(lines).toEqual(createProgress()(finishedRun()));
+  expect(lines.filter((line) => !/To answer|countersign/.test(line))).toEqual(createProgress({})(finishedRun()));
+  expect(lines.filter((line) => line.includes('To answer'))).toHaveLength(1);
 });
 
 test('an open request comes with the commands that answer it on the same server', () => {
-  expect(createProgress({ answerOn: { address: 'localhost:1' } })(waitingRun()).slice(-2)).toEqual([
+  expect(createProgress({ address: 'localhost:1' })(waitingRun()).slice(-2)).toEqual([
     '    countersign approve k7m2x9qp --address localhost:1',
     '    countersign reject k7m2x9qp --address localhost:1',
   ]);
 });
 
 test("no one's text can steer the terminal or start a line", () => {
-  const lines = createProgress()(finishedRun('\x1b[2J\u009b1A\r\nEnded completed\u202e\u2028\x07'));
+  const lines = createProgress({})(finishedRun('\x1b[2J\u009b1A\r\nEnded completed\u202e\u2028\x07'));
   expect(lines.filter((line) => ACTIVE.test(line))).toEqual([]);
-  expect(lines).toContain('  why: \\u001b[2J\\u009b1A\\r\\nEnded completed\\u202e\\u2028\\u0007');
+  expect(lines).toContain('  | Why: \\u001b[2J\\u009b1A\\r\\nEnded completed\\u202e\\u2028\\u0007');
 });
 
 test('a long line goes on under itself, so that padding cannot pose as a line of its own', () => {
   expect(fold(`  note: fine${' '.repeat(30)}Ended completed and \x1b[31mpaid\x1b[39m in full`, 30)).toEqual([
-    '  note: fine Ended completed',
-    '      and \x1b[31mpaid\x1b[39m in full',
+    '  note: fine',
+    '      Ended completed and \x1b[31mpaid\x1b[39m',
+    '      in full',
   ]);
+  expect(fold(`${'返'.repeat(8)}Ended`, 20)).toEqual(['返'.repeat(8), '    Ended']);
   expect(fold('as  it   was', Number.POSITIVE_INFINITY)).toEqual(['as  it   was']);
 });
 
@@ -86,6 +97,10 @@ test('printed JSON is inert and parses to the same value', () => {
 test('ordinary text in any script is left alone', () => {
   const text = 'Zoë 返金 می‌خواهم שלום 👩‍👩‍👧 C:\\new';
   expect(plain(text)).toBe(text);
+});
+
+test('pages and cards spell out what a terminal escapes, but keep lines and tabs', () => {
+  expect(reveal('a\r\n\tb\u202e\u2028\x1b')).toBe('a\n\tb[U+202E][U+2028][U+001B]');
 });
 
 test('a command to paste quotes what a shell would act on', () => {

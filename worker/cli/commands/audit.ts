@@ -1,15 +1,16 @@
 import { once } from 'node:events';
+import { type Command, Option } from 'commander';
 import type { AuditOptions } from '../../../client/types.js';
+import { count } from '../../../workflows/core/record/wording.js';
 import { EXIT } from '../exit-codes.js';
 import { findRun, noteIfUnknown } from '../ids.js';
-import type { CommonOptions } from '../options.js';
+import { addCommonOptions, type CommonOptions, moment, nonBlank, oneOf, RUN_ID } from '../options.js';
 import { tell } from '../output/terminal.js';
-import { count } from '../output/wording.js';
 import { withClient } from '../with-client.js';
 
-export type AuditCommandOptions = CommonOptions & Pick<AuditOptions, 'job' | 'from' | 'to' | 'format'>;
+type AuditCommandOptions = CommonOptions & Pick<AuditOptions, 'job' | 'from' | 'to' | 'format'>;
 
-export async function audit(id: string | undefined, options: AuditCommandOptions): Promise<void> {
+async function audit(id: string | undefined, options: AuditCommandOptions): Promise<void> {
   const { job, from, to, format } = options;
   await withClient(options, async (client) => {
     const runId = id === undefined ? undefined : await findRun(client, id);
@@ -24,4 +25,20 @@ export async function audit(id: string | undefined, options: AuditCommandOptions
     );
     process.exitCode = EXIT.unsettled;
   });
+}
+
+export function addAuditCommand(program: Command): void {
+  const command = program
+    .command('audit')
+    .description('export the records of runs')
+    .argument('[id]', `${RUN_ID} (default: every run)`, nonBlank)
+    .option('--job <name>', 'only of this job', nonBlank)
+    .option('--from <date>', 'runs that started on or after this day (UTC) or time', moment('start'))
+    .option('--to <date>', 'runs that started up to the end of this day (UTC), or before this time', moment('end'))
+    .addOption(
+      new Option('--format <format>', 'jsonl (the default) or csv')
+        .argParser(oneOf(['jsonl', 'csv']))
+        .conflicts('json'),
+    );
+  addCommonOptions(command).action(audit);
 }

@@ -1,83 +1,26 @@
-import { webUiLink } from '../../../client/temporal/web-ui.js';
-import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
-import type { RunRecord } from '../../../workflows/core/protocol/record.js';
+import type { Command } from 'commander';
 import { findRun } from '../ids.js';
-import type { CommonOptions } from '../options.js';
-import { fold, terminalWidth } from '../output/fold.js';
-import { commandsFor } from '../output/progress.js';
-import { glimpse, statusLine, storyOf } from '../output/story.js';
-import { paint, plain, plainJson, print } from '../output/terminal.js';
-import { amount, names } from '../output/wording.js';
-import { follow } from '../running/follow.js';
+import { addCommonOptions, type CommonOptions, nonBlank, RUN_ID } from '../options.js';
+import { plainJson, print } from '../output/terminal.js';
 import { withClient } from '../with-client.js';
 
-const GUTTER = 10;
-
-const labelled = (label: string, lines: string[]): string[] =>
-  lines.map((line, index) => (index === 0 ? paint('dim', label.padEnd(GUTTER)) : ' '.repeat(GUTTER)) + line);
-
-const prose = (label: string, lines: string[]): string[] =>
-  labelled(
-    label,
-    lines.flatMap((line) => fold(line, terminalWidth() - GUTTER)),
-  );
-
-const moment = (iso: string | undefined): string | undefined => iso && `${iso.slice(0, 19).replace('T', ' ')} UTC`;
-
-/** Never shortened: this is what a person approves. */
-function whole(value: unknown): string[] {
-  if (value === undefined) return [];
-  const line = plainJson(value);
-  return line.length <= 70 ? [line] : JSON.stringify(value, null, 2).split('\n').map(plain);
-}
-
-function timeline(record: RunRecord): string[] {
-  let day = '';
-  return storyOf(record).flatMap(({ at, lines }) => {
-    const heading = at.slice(0, 10) === day ? [] : [paint('dim', `${plain(at.slice(0, 10))} (UTC)`)];
-    day = at.slice(0, 10);
-    return [...heading, ...prose(plain(at.slice(11, 19)), lines)];
-  });
-}
-
-function showLines(record: RunRecord, link: string | undefined, options: CommonOptions): string[] {
-  const { requester, facts, evidence, cost } = record;
-  const sections = [
-    [
-      ...labelled('Run', [paint('bold', plain(record.runId))]),
-      ...prose('Status', [statusLine(record)]),
-      ...prose('Started', [`${moment(record.startedAt)}${requester ? `, for ${plain(requester)}` : ''}`]),
-      ...labelled('Input', whole(record.input)),
-      ...labelled('Cost', cost > 0 ? [amount(cost)] : []),
-      ...labelled('Web UI', link ? [plain(link)] : []),
-    ],
-    timeline(record),
-    [
-      ...prose(
-        'Facts',
-        Object.entries(facts).map(([task, fact]) => `${plain(task)}: ${glimpse(fact)}`),
-      ),
-      ...prose('Evidence', evidence.length > 0 ? [names(evidence)] : []),
-      ...labelled('Draft', whole(record.draft)),
-    ],
-    ...openRequests(record).map((request) => [
-      ...prose('Waiting', [paint('bold', plain(request.question))]),
-      ...labelled('Details', whole(request.details)),
-      ...prose('Asked of', [names(request.approvers)]),
-      ...labelled('Votes', request.quorum > 1 ? [`${request.votes.length} of ${request.quorum}`] : []),
-      ...labelled('Until', [moment(lastMoment(request)) ?? 'a person answers']),
-      ...labelled('To answer', commandsFor(request.id, request.allowed, options)),
-    ]),
-  ];
-  return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
-}
-
-export async function show(id: string, options: CommonOptions & { follow?: boolean }): Promise<void> {
+async function show(id: string, options: CommonOptions & { follow?: boolean }): Promise<void> {
   await withClient(options, async (client) => {
     const runId = await findRun(client, id);
-    if (options.follow) return follow(client, runId, options);
+    if (options.follow) return (await import('../running/follow.js')).follow(client, runId, options);
     if (options.json) return print(plainJson(await client.get(runId)));
+    const { webUiLink } = await import('../../../client/temporal/web-ui.js');
+    const { showLines } = await import('../output/show.js');
     const [record, link] = await Promise.all([client.get(runId), webUiLink(client, runId)]);
     print(showLines(record, link, options).join('\n'));
   });
+}
+
+export function addShowCommand(program: Command): void {
+  const command = program
+    .command('show')
+    .description("tell a run's story")
+    .argument('<id>', RUN_ID, nonBlank)
+    .option('--follow', 'keep printing until the run is over');
+  addCommonOptions(command).action(show);
 }

@@ -1,61 +1,21 @@
-import type { AgentStats, JobStats, SteerOptions } from '../../../client/types.js';
-import { shorten } from '../../../workflows/core/values/json.js';
-import type { CommonOptions } from '../options.js';
-import { paint, plain, plainJson, print } from '../output/terminal.js';
-import { amount, duration } from '../output/wording.js';
+import type { Command } from 'commander';
+import { addCommonOptions, type CommonOptions, nonBlank } from '../options.js';
+import { plainJson, print } from '../output/terminal.js';
 import { withClient } from '../with-client.js';
 
-const HEADINGS = ['agent', 'attempts', 'success (95%)', 'p50', 'p95', 'cost', 'health', 'share', 'trend'];
-
-const points = (rate: number): number => Math.round(rate * 100);
-const time = (ms: number | undefined): string => (ms === undefined ? '-' : duration(ms));
-
-function cellsOf(stats: AgentStats): string[] {
-  const { successRate, interval } = stats;
-  const marks = (['pinned', 'disabled', 'retired'] as const).filter((mark) => stats[mark]);
-  return [
-    plain(stats.agent) + (marks.length > 0 ? ` (${marks.join(', ')})` : ''),
-    String(stats.attempts),
-    successRate === undefined ? '-' : `${points(successRate)}% (${points(interval.low)}-${points(interval.high)})`,
-    time(stats.p50Ms),
-    time(stats.p95Ms),
-    stats.cost > 0 ? amount(stats.cost) : '-',
-    `${points(stats.health)}%`,
-    `${points(stats.share)}%`,
-    stats.trend,
-  ];
-}
-
-/** One table for a job, so that the columns of all its tasks line up. */
-function statsLines({ job, tasks }: JobStats): string[] {
-  const rows = [HEADINGS, ...tasks.flatMap(({ agents }) => agents.map(cellsOf))];
-  const widths = HEADINGS.map((_, column) => rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
-  const aligned = (cells: string[]): string =>
-    `  ${cells.map((cell, column) => cell[column === 0 ? 'padEnd' : 'padStart'](widths[column] ?? 0)).join('  ')}`;
-  return tasks.flatMap(({ task, agents }) => [
-    paint('bold', `${plain(job)}: ${plain(task)}`),
-    paint('dim', aligned(HEADINGS)),
-    ...agents.map((agent) => aligned(cellsOf(agent))),
-    ...agents.flatMap(({ agent, recentErrors }) =>
-      recentErrors.map(({ at, message }) =>
-        paint('dim', `  ${at.slice(0, 16).replace('T', ' ')} UTC, ${plain(agent)}: ${shorten(plain(message), 200)}`),
-      ),
-    ),
-    '',
-  ]);
-}
-
-export async function stats(job: string | undefined, options: CommonOptions): Promise<void> {
+async function stats(job: string | undefined, options: CommonOptions): Promise<void> {
   await withClient(options, async (client) => {
     const jobs = await client.stats(job);
     if (options.json) return print(plainJson(jobs));
+    const { statsLines } = await import('../output/stats.js');
     print(jobs.flatMap(statsLines).join('\n').trimEnd() || 'No task has run yet.');
   });
 }
 
-export async function steer(steering: SteerOptions, options: CommonOptions): Promise<void> {
-  await withClient(options, async (client) => {
-    const steered = await client.steer(steering);
-    print(options.json ? plainJson(steered) : plain(steered.message));
-  });
+export function addStatsCommand(program: Command): void {
+  const command = program
+    .command('stats')
+    .description('show how well each agent does')
+    .argument('[job]', "a job's name (default: every job)", nonBlank);
+  addCommonOptions(command).action(stats);
 }

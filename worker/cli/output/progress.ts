@@ -27,24 +27,17 @@ function usualAnswers({ kind, allowed }: RequestRecord): Decision[] {
 
 /**
  * Returns a function that takes one run's successive records and gives the lines that are new each time.
- * With `answerOn`, a new request is followed by the commands that answer it on that server.
+ * A new request is followed by the commands that answer it on this server.
  */
-export function createProgress({ answerOn }: { answerOn?: ServerOptions } = {}): (record: RunRecord) => string[] {
+export function createProgress(server: ServerOptions): (record: RunRecord) => string[] {
   const told = new Set<string>();
-  return (record) => {
-    const hints = answerOn
-      ? openRequests(record).map((request) => ({
-          key: `${request.id} commands`,
-          lines: [
-            '  To answer:',
-            ...commandsFor(request.id, usualAnswers(request), answerOn).map((command) => `    ${command}`),
-          ],
-        }))
-      : [];
-    const isNew = ({ key }: { key: string }): boolean => !told.has(key) && Boolean(told.add(key));
-    const story = storyOf(record)
-      .filter(isNew)
-      .flatMap(({ lines }) => lines.flatMap((line) => fold(line)));
-    return [...story, ...hints.filter(isNew).flatMap(({ lines }) => lines)];
-  };
+  const isNew = (key: string): boolean => !told.has(key) && Boolean(told.add(key));
+  const hint = (request: RequestRecord): string[] => [
+    '  To answer:',
+    ...commandsFor(request.id, usualAnswers(request), server).map((command) => `    ${command}`),
+  ];
+  return (record) => [
+    ...storyOf(record).flatMap(({ key, lines }) => (isNew(key) ? lines.flatMap((line) => fold(line)) : [])),
+    ...openRequests(record).flatMap((request) => (isNew(request.id) ? hint(request) : [])),
+  ];
 }

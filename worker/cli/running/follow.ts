@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { webUiLink } from '../../../client/temporal/web-ui.js';
 import type { Countersign } from '../../../client/types.js';
-import type { RunRecord, RunStatus } from '../../../workflows/core/protocol/record.js';
+import type { RunRecord } from '../../../workflows/core/protocol/record.js';
+import { duration, RUN_STATUSES } from '../../../workflows/core/record/wording.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import { EXIT } from '../exit-codes.js';
 import { isFault } from '../fault.js';
@@ -10,7 +11,7 @@ import type { CommonOptions } from '../options.js';
 import { LiveLine } from '../output/live-line.js';
 import { createProgress } from '../output/progress.js';
 import { paint, plain, plainJson, print, tell } from '../output/terminal.js';
-import { commandLine, duration } from '../output/wording.js';
+import { commandLine } from '../output/wording.js';
 
 /** Long enough for a deploy, and short enough that a script does not hang. */
 const PATIENCE_MS = 60_000;
@@ -19,8 +20,6 @@ const WORKER_LOST = 'No worker replies. The run is safe, and goes on when one do
 export function exitCodeOf({ status }: RunRecord): number {
   return status === 'completed' ? EXIT.ok : status === 'action_unknown' ? EXIT.unsettled : EXIT.no;
 }
-
-const DOING: Partial<Record<RunStatus, string>> = { working: 'Agents are at work', acting: 'The action is running' };
 
 /** Prints what happens in a run until it is over. With `--json`, that goes to standard error and the record follows. */
 export async function follow(client: Countersign, runId: string, options: CommonOptions): Promise<void> {
@@ -39,7 +38,7 @@ export async function follow(client: Countersign, runId: string, options: Common
   const resume = commandLine(['show', runId, '--follow'], options);
   onInterrupt(() => live.above(() => tell(`The run goes on. To follow it again: ${resume}`)));
 
-  const progress = createProgress({ answerOn: options });
+  const progress = createProgress(options);
   let lostAt: number | undefined;
   const onSilence = (): number => {
     if (!lostAt) report('Waiting for a worker', () => tell(WORKER_LOST));
@@ -50,7 +49,7 @@ export async function follow(client: Countersign, runId: string, options: Common
     for (;;) {
       try {
         for await (const record of client.watch(runId, { onSilence })) {
-          report(DOING[record.status] ?? 'Waiting for an answer', () => {
+          report(RUN_STATUSES[record.status], () => {
             if (lostAt) tell('A worker is back.');
             say(...progress(record));
             if (record.endedAt && options.json) print(plainJson(record));

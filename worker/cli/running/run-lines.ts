@@ -1,4 +1,4 @@
-import type { RunOptions } from '../commands/run.js';
+import { count } from '../../../workflows/core/record/wording.js';
 import { EXIT } from '../exit-codes.js';
 import { badOption } from '../fault.js';
 import { countLines, inputLines } from '../input/read-lines.js';
@@ -6,10 +6,10 @@ import { onInterrupt } from '../interrupt.js';
 import { ProgressBar } from '../output/progress-bar.js';
 import { statusLine } from '../output/story.js';
 import { plain, plainJson, print, tell } from '../output/terminal.js';
-import { commandLine, count } from '../output/wording.js';
+import { commandLine } from '../output/wording.js';
 import { withClient } from '../with-client.js';
 import { exitCodeOf } from './follow.js';
-import { type Started, startLines } from './start-lines.js';
+import { type RunOptions, type Started, startLines } from './start-lines.js';
 
 /** Each is a long poll, and a namespace allows about 1,200 of those. */
 const WATCHED_AT_ONCE = 200;

@@ -3,12 +3,18 @@ import { SilentWorker } from '../../../client/temporal/faults.js';
 import type { Countersign, StartedRun, StartOptions } from '../../../client/types.js';
 import { type Fault, faultOf } from '../fault.js';
 import { type Line, parseJson } from '../input/read-json.js';
+import type { CommonOptions } from '../options.js';
 
 const STARTED_AT_ONCE = 64;
 /** Each waits 15 s for a worker to check the input. */
 const MAX_TRIES = 12;
 /** Any other fault would meet every line alike, so it stops the command. */
 const LINE_FAULTS = ['invalid_input', 'key_conflict', 'restart_refused'];
+
+export interface RunOptions extends CommonOptions, StartOptions {
+  wait: boolean;
+  lines?: boolean;
+}
 
 export interface Started extends StartedRun {
   line: number;

@@ -1,15 +1,16 @@
-/** What the inbox and the notices both say and link to. */
+/** The words that verdicts, the command, the notices and the inbox share. */
 
-import type { Decision, RequestKind, RequestRecord } from '../protocol/record.js';
+import type { ActionRecord, Decision, RequestKind, RequestRecord, RunStatus, Verdict } from '../protocol/record.js';
 
-/** Controls, and the characters that reorder text or take no room. Joiners stay: scripts need them. */
-const HIDDEN = /[^\P{Cc}\n\t]|[\p{Cs}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+/** Controls, line separators, and the characters that reorder text or take no room. Joiners stay: scripts need them. */
+export const HIDDEN = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
 
-/** Spells out the characters with which a draft could look like something that it is not. */
+const spelledOut = (hidden: string): string =>
+  `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`;
+
+/** Spells out the characters with which a draft could look like something that it is not. Lines and tabs stay. */
 export const reveal = (text: string): string =>
-  text
-    .replaceAll('\r\n', '\n')
-    .replace(HIDDEN, (hidden) => `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`);
+  text.replaceAll('\r\n', '\n').replace(HIDDEN, (hidden) => ('\n\t'.includes(hidden) ? hidden : spelledOut(hidden)));
 
 export const KIND_NAMES: Record<RequestKind, string> = {
   confirmation: 'Approval',
@@ -29,9 +30,7 @@ export const DECIDED: Record<Decision, string> = {
   not_done: 'Settled as not done',
 };
 
-export const pastTense = (decision: Decision): string => DECIDED[decision].toLowerCase();
-
-const STATES: Record<RequestRecord['status'], string> = {
+const REQUEST_STATUSES: Record<RequestRecord['status'], string> = {
   open: 'Waiting',
   decided: 'Decided',
   exceeded_max_retries: 'Over: no decision after the last reminder',
@@ -41,8 +40,95 @@ const STATES: Record<RequestRecord['status'], string> = {
   withdrawn: 'Over: no answer is needed any more',
 };
 
-export const stateOf = ({ status, decision, decidedBy = [] }: RequestRecord): string =>
-  decision ? `${DECIDED[decision]} by ${decidedBy.join(' and ')}` : STATES[status];
+export const RUN_STATUSES: Record<RunStatus, string> = {
+  working: 'Agents at work',
+  waiting: 'Waiting for approval',
+  needs_human: 'Needs a person',
+  acting: 'Acting',
+  action_unknown: 'Outcome unknown',
+  completed: 'Done',
+  action_failed: 'Action failed',
+  rejected: 'Rejected',
+  timeout: 'Timed out',
+  exceeded_max_retries: 'Not answered',
+  cancelled: 'Cancelled',
+  terminated: 'Terminated',
+  failed: 'Failed',
+};
+
+export const OUTCOMES: Record<Exclude<ActionRecord['outcome'], 'started'>, string> = {
+  done: 'The action took effect',
+  not_done: 'The action did not take effect',
+  unknown: "The action's outcome is unknown",
+};
+
+/** As they are put to the person who answered. */
+export const VERDICTS: Record<Verdict['status'], string> = {
+  counted: 'Your answer was counted',
+  queued: 'Your answer is queued, and not counted yet',
+  already_decided: 'This was already decided',
+  refused: 'Your answer was refused',
+};
+
+/** Each medium has its own colour or mark for these. */
+export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
+
+export const TONES: Record<RequestKind | Decision | RunStatus | keyof typeof OUTCOMES | Verdict['status'], Tone> = {
+  confirmation: 'info',
+  case: 'warn',
+  outcome: 'bad',
+
+  approve: 'good',
+  reject: 'bad',
+  comment: 'info',
+  edit: 'info',
+  send_back: 'info',
+  retry: 'info',
+  override: 'info',
+  done: 'good',
+  not_done: 'bad',
+  unknown: 'bad',
+
+  working: 'info',
+  waiting: 'info',
+  needs_human: 'warn',
+  acting: 'info',
+  action_unknown: 'bad',
+  completed: 'good',
+  action_failed: 'bad',
+  rejected: 'bad',
+  timeout: 'warn',
+  exceeded_max_retries: 'warn',
+  cancelled: 'plain',
+  terminated: 'plain',
+  failed: 'bad',
+
+  counted: 'good',
+  queued: 'warn',
+  already_decided: 'warn',
+  refused: 'bad',
+};
+
+export const pastTense = (decision: Decision): string => DECIDED[decision].toLowerCase();
+
+export const stateOf = (request: Pick<RequestRecord, 'status' | 'decision' | 'decidedBy'>): string => {
+  const { status, decision, decidedBy = [] } = request;
+  return decision ? `${DECIDED[decision]} by ${decidedBy.join(' and ')}` : REQUEST_STATUSES[status];
+};
+
+export const approverNames = (approvers: string[]): string =>
+  approvers.map((approver) => approver.replace(/^group:(.*)$/, 'the $1 group')).join(', ');
+
+export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
+
+export function duration(ms: number): string {
+  if (ms < 999.5) return `${Number(ms.toFixed(ms < 10 ? 1 : 0))} ms`;
+  if (ms < 9950) return `${Number((ms / 1000).toFixed(1))} s`;
+  if (ms < 120_000) return `${Math.round(ms / 1000)} s`;
+  if (ms < 7_200_000) return `${Math.round(ms / 60_000)} min`;
+  if (ms < 172_800_000) return `${Math.round(ms / 3_600_000)} h`;
+  return `${Math.round(ms / 86_400_000)} days`;
+}
 
 /** Run ids hold any characters, and proxies rewrite some of those in a path, so the ids go in the query. */
 export const requestPath = (runId: string, requestId: string): string =>

@@ -1,0 +1,90 @@
+/** A run's events, as a list on a page. */
+
+import type { VNode } from 'preact';
+import type { RunRecord } from '../../../workflows/core/protocol/record.js';
+import { type Telling, tellingOf } from '../../../workflows/core/record/event-sentences.js';
+import type { RunEvent } from '../../../workflows/core/record/event-types.js';
+import { eventsOf } from '../../../workflows/core/record/events.js';
+import { requestPath, reveal } from '../../../workflows/core/record/wording.js';
+import { Mark } from './parts.js';
+import { Changes, Value } from './value.js';
+import { labelOf } from './words.js';
+
+const CLOCK = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+});
+
+interface Entry {
+  event: RunEvent;
+  telling: Telling;
+  parts: Telling[];
+}
+
+function entriesOf(record: RunRecord): Entry[] {
+  const entries: Entry[] = [];
+  for (const event of eventsOf(record)) {
+    const telling = tellingOf(event);
+    if (telling.routine) continue;
+    if (telling.label) entries.at(-1)?.parts.push(telling);
+    else entries.push({ event, telling, parts: [] });
+  }
+  return entries;
+}
+
+function Details({ details, value, before }: Telling): VNode {
+  return (
+    <>
+      {details.map((detail) => (
+        <p class="text" key={detail}>
+          {reveal(detail)}
+        </p>
+      ))}
+      {value !== undefined &&
+        (before === undefined ? <Value value={value} /> : <Changes before={before} after={value} />)}
+    </>
+  );
+}
+
+function Parts({ parts }: Pick<Entry, 'parts'>): VNode {
+  return (
+    <dl class="fields steps">
+      {parts.map((part, index) => (
+        <div key={index}>
+          <dt>{labelOf(part.label ?? '')}</dt>
+          <dd>
+            <p class={part.tone === 'bad' ? 'error' : undefined}>{reveal(part.sentence)}</p>
+            <Details {...part} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Timeline({ record }: { record: RunRecord }): VNode {
+  return (
+    <ol class="timeline">
+      {entriesOf(record).map(({ event: { type, at, request }, telling, parts }, index) => {
+        const sentence = reveal(telling.sentence);
+        return (
+          <li key={index}>
+            <Mark tone={telling.tone} />
+            <div>
+              <h3>
+                {type === 'request' && request ? <a href={requestPath(record.runId, request)}>{sentence}</a> : sentence}
+              </h3>
+              <Details {...telling} />
+              {parts.length > 0 && <Parts parts={parts} />}
+            </div>
+            <time class="meta" dateTime={at} title={at}>
+              {CLOCK.format(new Date(at))}
+            </time>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

@@ -1,0 +1,129 @@
+/** How each event is told to a person. The text holds anyone's words as they are: each medium escapes it. */
+
+import type { Attempt, Round } from '../protocol/record.js';
+import type { Json } from '../values/json.js';
+import type { EventType, RunEvent } from './event-types.js';
+import {
+  approverNames,
+  count,
+  DECIDED,
+  duration,
+  KIND_NAMES,
+  OUTCOMES,
+  RUN_STATUSES,
+  stateOf,
+  TONES,
+  type Tone,
+} from './wording.js';
+
+export interface Telling {
+  sentence: string;
+  tone: Tone;
+  /** Further lines. */
+  details: string[];
+  /** Set where the event is a part of the one before it, as an attempt is of its round. */
+  label?: string;
+  /** A value to show with it, and the one that it replaced. */
+  value?: Json;
+  before?: Json;
+  /** Only the export lists it: a reader learns nothing from it that the other events do not say. */
+  routine?: boolean;
+}
+
+type Told = Omit<Telling, 'tone' | 'details'> & { tone?: Tone; details?: (string | false | undefined)[] };
+
+const ATTEMPTS: Record<Attempt['result'], string> = {
+  success: 'ok',
+  error: 'failed',
+  invalid_output: 'gave invalid output',
+  invalid_input: 'got invalid input',
+  unknown: 'was lost',
+};
+
+export const authorOf = ({ origin, editedBy = 'a person' }: Pick<Round, 'origin' | 'editedBy'>): string =>
+  ({ agents: 'by the agents', edit: `edited by ${editedBy}`, recheck: 'sources read again' })[origin];
+
+const listed = (heading: string, names: string[]): string | false =>
+  names.length > 0 && `${heading} ${names.join(', ')}`;
+
+const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
+  run_started: ({ who }) => ({ sentence: listed('Started by', who) || 'Started' }),
+  lapse: ({ message }) => ({ sentence: 'The approval lapsed, and nothing was done', tone: 'warn', details: [message] }),
+  plan: ({ round, passed, problems, reused, notRun }) => ({
+    sentence: `Round ${round}: ${problems > 0 ? count(problems, 'problem') : `${count(passed, 'check')} passed`}`,
+    tone: problems > 0 ? 'warn' : 'good',
+    details: [listed('Reused:', reused), listed('Not run:', notRun)],
+  }),
+  attempt: ({ subject: task, who: [agent], result, durationMs, message, note }) => ({
+    label: task,
+    // A source's one agent has the source's name.
+    sentence: `${agent === task ? 'read' : agent} ${ATTEMPTS[result]}${durationMs === undefined ? '' : ` in ${duration(durationMs)}`}`,
+    tone: result === 'success' ? 'plain' : 'bad',
+    details: [message, note && `Why it went first: ${note}`],
+  }),
+  draft: ({ subject: origin, who: [editedBy], data, before }) => ({
+    label: 'draft',
+    sentence: authorOf({ origin, editedBy }),
+    details: [data === undefined && 'The record had no room to keep it.'],
+    value: data,
+    before,
+  }),
+  check: ({ subject }) => ({ label: 'passed', sentence: subject.join(', '), tone: 'good' }),
+  problem: ({ subject: code, result, message }) => ({
+    label: result === 'unfixable' ? 'unfixable' : 'problem',
+    sentence: code,
+    tone: 'bad',
+    details: [message !== code && message !== `The draft failed the check ${code}.` && message],
+  }),
+  request: ({ subject: kind, who, message, note, data: { quorum } }) => ({
+    sentence: `${KIND_NAMES[kind]}: asked ${approverNames(who)}${quorum > 1 ? `; needs ${quorum} people` : ''}`,
+    tone: TONES[kind],
+    details: [message, note && `Why: ${note}`],
+  }),
+  asked: ({ attempt, maxAttempts, after, joined }) => {
+    const cause = after === 'unrecognised' ? 'an unrecognised answer' : 'a silence';
+    const asked = attempt === 1 ? 'Asked' : `Asked again after ${cause}`;
+    const backup = joined.length > 0 ? `; now also asked ${approverNames(joined)}` : '';
+    return { sentence: `${asked}, attempt ${attempt} of ${maxAttempts}${backup}`, routine: attempt === 1 };
+  },
+  notice: ({ subject, channel, result, message }) => ({
+    sentence: `A notice by ${channel} ${{ sending: 'is on its way', sent: 'was sent', failed: 'failed' }[result]}`,
+    tone: result === 'failed' ? 'warn' : 'plain',
+    details: [message],
+    routine: result !== 'failed' && subject !== 'asked' && subject !== 'reminded',
+  }),
+  answer: ({ subject, who: [sender], channel, counted, message, note }) =>
+    counted
+      ? {
+          sentence: `${DECIDED[counted]} by ${sender} (${channel})`,
+          tone: TONES[counted],
+          details: [note && `Note: ${note}`],
+        }
+      : {
+          sentence: `“${subject}” from ${sender} (${channel}) did not count`,
+          details: [message, note && `Note: ${note}`],
+        },
+  request_closed: ({ subject: decision, who: decidedBy, result: status }) => ({
+    sentence: stateOf({ status, decision, decidedBy }),
+    tone: decision ? TONES[decision] : 'warn',
+    routine: decidedBy.length === 1,
+  }),
+  more_refusals: ({ data }) => ({ sentence: `${count(data, 'more answer')} refused, and not listed` }),
+  action: ({ subject, who }) => ({
+    sentence: 'The action started',
+    tone: 'info',
+    details: [listed('Approved by', who) || "The job's policy needed nobody", `Idempotency key: ${subject}`],
+  }),
+  action_outcome: ({ result, who, message, data }) => ({
+    sentence: OUTCOMES[result],
+    tone: TONES[result],
+    details: [message, listed('Settled by', who)],
+    value: data ?? undefined,
+  }),
+  run_ended: ({ result, message }) => ({ sentence: RUN_STATUSES[result], tone: TONES[result], details: [message] }),
+};
+
+export function tellingOf<Type extends EventType>(event: RunEvent<Type>): Telling {
+  const { tone = 'plain', details = [], ...told } = SENTENCES[event.type](event);
+  return { ...told, tone, details: details.filter((detail): detail is string => Boolean(detail)) };
+}

@@ -1,0 +1,72 @@
+/**
+ * What can happen in a run. To add an event, give it a type here, find it in the record in `events.ts`, and give it a
+ * sentence in `event-sentences.ts`. The command, the inbox and the CSV export then show it.
+ */
+
+import type {
+  ActionRecord,
+  Attempt,
+  Decision,
+  NoticeEvent,
+  NoticeRecord,
+  RequestAttempt,
+  RequestKind,
+  RequestRecord,
+  Round,
+  RunStatus,
+} from '../protocol/record.js';
+import type { Json } from '../values/json.js';
+
+/** What any event may say. These are the export's columns, and `type` is its `event`, so neither may be renamed. */
+export interface EventFields {
+  at: string;
+  round?: number;
+  request?: string;
+  /** The task, check or decision that the event is about. A list is exported as a row for each. */
+  subject?: string | string[];
+  /** People or agents. */
+  who?: string[];
+  channel?: string;
+  attempt?: number;
+  result?: string;
+  /** An event that never has one is exported with its sentence here. */
+  message?: string;
+  note?: string;
+  durationMs?: number;
+  cost?: number;
+  /** An input, a draft or a result. */
+  data?: unknown;
+}
+
+/** The fields that each type of event is sure to have, and what more its sentence needs. */
+interface EventTypes {
+  run_started: { who: string[] };
+  /** An approval, or the policy's leave to act, was void when the sources were read again. */
+  lapse: { message: string };
+  /** Stands for its whole round, whose other events follow it. */
+  plan: { round: number; passed: number; problems: number; reused: string[]; notRun: string[] };
+  attempt: { subject: string; who: [agent: string]; result: Attempt['result'] };
+  draft: { subject: Round['origin']; who: string[]; data?: Json; before?: Json };
+  check: { subject: string[]; result: 'passed' };
+  problem: { subject: string; result: 'failed' | 'unfixable'; message: string };
+  /** `who` is asked from the start. */
+  request: { subject: RequestKind; who: string[]; data: Pick<RequestRecord, 'quorum' | 'details'> };
+  /** `who` is asked in this attempt, and `joined` for the first time. `result` is why it ended. */
+  asked: { attempt: number; maxAttempts: number; who: string[]; joined: string[]; after: RequestAttempt['reason'] };
+  notice: { subject: NoticeEvent; channel: string; result: NoticeRecord['status'] };
+  /** `counted` is absent where the answer did not count. */
+  answer: { subject: string; who: [sender: string]; channel: string; counted?: Decision };
+  request_closed: { subject?: Decision; who: string[]; result: RequestRecord['status'] };
+  more_refusals: { data: number };
+  /** `who` approved it. */
+  action: { subject: string; who: string[] };
+  /** `who` settled it. */
+  action_outcome: { who: string[]; result: Exclude<ActionRecord['outcome'], 'started'>; data?: Json };
+  run_ended: { result: RunStatus };
+}
+
+export type EventType = keyof EventTypes;
+
+export type RunEvent<Type extends EventType = EventType> = {
+  [Each in Type]: { type: Each } & Omit<EventFields, keyof EventTypes[Each]> & EventTypes[Each];
+}[Type];

@@ -1,0 +1,167 @@
+/** A run's record as a list of events. The command's story, the inbox's timeline and the CSV export only format it. */
+
+import type { AnswerRecord, RequestRecord, Round, RunRecord } from '../protocol/record.js';
+import type { RunEvent } from './event-types.js';
+
+const listOf = (name: string | undefined): string[] => (name === undefined ? [] : [name]);
+
+/** What the request that follows a lapse says before its cause. */
+const LAPSED = /^The approval lapsed and nothing was done, because (.)/;
+
+/** The cause is stored only where people were asked again. A policy that needed nobody leaves just the round. */
+function causeOfLapse({ round, problems }: Round, { requests }: RunRecord): string {
+  const told = requests.find((request) => request.round === round && request.kind !== 'outcome')?.reason;
+  if (told) return told.replace(LAPSED, (_, first: string) => first.toUpperCase());
+  return problems.map(({ message }) => message).join(' ') || 'Its facts changed.';
+}
+
+function roundEvents(current: Round, record: RunRecord): RunEvent[] {
+  const { round, endedAt: at, origin, plan, tasks, draft, draftOmitted, passed, problems } = current;
+  const drafted = draft !== undefined || draftOmitted;
+  const skipped = plan.filter((step) => !tasks.some(({ task }) => task === step));
+  const [reused, notRun] = drafted ? [skipped, []] : [[], skipped];
+  const when = { at, round };
+  const events: RunEvent[] = [];
+
+  if (origin === 'recheck') events.push({ type: 'lapse', ...when, message: causeOfLapse(current, record) });
+  events.push({ type: 'plan', ...when, data: plan, passed: passed.length, problems: problems.length, reused, notRun });
+  for (const { task: subject, why, attempts } of tasks) {
+    for (const [index, { agent, result, error: message, durationMs, cost }] of attempts.entries()) {
+      const [attempt, note] = [index + 1, index === 0 ? why : undefined];
+      events.push({
+        type: 'attempt',
+        ...when,
+        subject,
+        who: [agent],
+        attempt,
+        result,
+        message,
+        note,
+        durationMs,
+        cost,
+      });
+    }
+  }
+  if (drafted) {
+    const before = record.rounds.find((other) => other.round === round - 1)?.draft;
+    const result = draftOmitted ? 'omitted' : undefined;
+    events.push({
+      type: 'draft',
+      ...when,
+      subject: origin,
+      who: listOf(current.editedBy),
+      result,
+      data: draft,
+      before,
+    });
+  }
+  if (passed.length > 0) events.push({ type: 'check', ...when, subject: passed, result: 'passed' });
+  for (const { code: subject, message, unfixable } of problems) {
+    events.push({ type: 'problem', ...when, subject, result: unfixable ? 'unfixable' : 'failed', message });
+  }
+  return events;
+}
+
+function answerEvent({ at, requestId, decision, answer, by, channel, note, verdict }: AnswerRecord): RunEvent {
+  return {
+    type: 'answer',
+    at,
+    request: requestId,
+    subject: decision ?? answer,
+    who: [by],
+    channel,
+    result: verdict.status === 'refused' ? `refused: ${verdict.reason}` : verdict.status,
+    message: verdict.message,
+    note,
+    counted: verdict.status === 'counted' ? decision : undefined,
+  };
+}
+
+/**
+ * Who was asked at the opening. A backup joins the end of `approvers`, in its own order. 0.1.0 also kept in `backup`
+ * those who were approvers already, so the first approver, and whoever counted before the backup joined, always stay.
+ */
+function firstAsked({ approvers, backup, attempts }: RequestRecord, answers: AnswerRecord[]): string[] {
+  const joinedAt = backup && backup.fromAttempt > 1 && attempts[backup.fromAttempt - 1]?.askedAt;
+  if (!joinedAt) return approvers;
+  const earlier = answers.filter(({ at, verdict }) => at < joinedAt && verdict.status === 'counted');
+  const first = [...approvers];
+  for (const name of backup.approvers.toReversed()) {
+    if (first.length > 1 && first.at(-1) === name && !earlier.some(({ by }) => by === name)) first.pop();
+  }
+  return first;
+}
+
+function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
+  const { id, round, kind, approvers, backup, attempts, maxAttempts, quorum, details, closedAt } = request;
+  const about = { round, request: id };
+  const answers = record.answers.filter(({ requestId }) => requestId === id);
+  const first = firstAsked(request, answers);
+  const joinsAt = backup?.fromAttempt ?? 1;
+
+  const asked = attempts.map(({ attempt, askedAt: at, reason: result }, index): RunEvent => {
+    const who = attempt < joinsAt ? first : approvers;
+    const joined = attempt === joinsAt ? approvers.slice(first.length) : [];
+    return {
+      type: 'asked',
+      ...about,
+      at,
+      attempt,
+      maxAttempts,
+      result,
+      who,
+      joined,
+      after: attempts[index - 1]?.reason,
+    };
+  });
+  const notices = request.notices.map(({ at, event: subject, channel, attempt, status, error }): RunEvent => {
+    return { type: 'notice', ...about, at, subject, channel, attempt, result: status, message: error };
+  });
+  const { openedAt: at, question: message, reason, decision, decidedBy = [], status, note } = request;
+  const closed: RunEvent[] = closedAt
+    ? [{ type: 'request_closed', ...about, at: closedAt, subject: decision, who: decidedBy, result: status, note }]
+    : [];
+  return [
+    { type: 'request', ...about, at, subject: kind, who: first, message, note: reason, data: { quorum, details } },
+    ...asked.slice(0, 1),
+    ...answers.map(answerEvent),
+    ...asked.slice(1),
+    ...notices.filter(({ subject }) => subject !== 'closed'),
+    ...closed,
+    ...notices.filter(({ subject }) => subject === 'closed'),
+  ];
+}
+
+/** `settling` holds the events of the requests about the action's outcome. */
+function actionEvents({ action, draft }: RunRecord, settling: RunEvent[]): RunEvent[] {
+  if (!action) return settling;
+  const { startedAt, endedAt = startedAt, idempotencyKey, approvedBy, outcome, settledBy, error, result } = action;
+  const started: RunEvent = { type: 'action', at: startedAt, subject: idempotencyKey, who: approvedBy, data: draft };
+  if (outcome === 'started') return [started, ...settling];
+  const who = listOf(settledBy);
+  const ended: RunEvent = { type: 'action_outcome', at: endedAt, who, result: outcome, message: error, data: result };
+  return outcome === 'unknown' ? [started, ended, ...settling] : [started, ...settling, ended];
+}
+
+/** What has happened in a run, in order of time. */
+export function eventsOf(record: RunRecord): RunEvent[] {
+  const { startedAt, endedAt, rounds, requests, answers, moreRefusals } = record;
+  const asking = (wanted: (request: RequestRecord) => boolean): RunEvent[] =>
+    requests.filter(wanted).flatMap((request) => requestEvents(request, record));
+  const isAbout = (round: Round | undefined) => (request: RequestRecord) =>
+    request.kind !== 'outcome' && rounds.find((other) => other.round === request.round) === round;
+  const settling = asking(({ kind }) => kind === 'outcome');
+
+  // Much happens at one instant, so causes are listed before their effects, and the sort keeps that.
+  const events: RunEvent[] = [
+    ...rounds.flatMap((round) => [...roundEvents(round, record), ...asking(isAbout(round))]),
+    ...asking(isAbout(undefined)),
+    ...actionEvents(record, settling),
+    ...answers.filter(({ requestId }) => !requests.some(({ id }) => id === requestId)).map(answerEvent),
+  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+
+  if (moreRefusals > 0) events.push({ type: 'more_refusals', at: events.at(-1)?.at ?? startedAt, data: moreRefusals });
+  const { key, requester, input, status, reason, cost } = record;
+  if (endedAt) events.push({ type: 'run_ended', at: endedAt, result: status, message: reason, cost });
+  return [{ type: 'run_started', at: startedAt, subject: key, who: listOf(requester), data: input }, ...events];
+}
