@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { DECIDED } from '../../workflows/core/record/wording.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
+import { faultOfParsedNumbers } from '../../workflows/core/values/exact-json.js';
 import type { Json } from '../../workflows/core/values/json.js';
+import { isNestedWithin } from '../../workflows/core/values/nesting.js';
 import { Refused } from './refused.js';
 
 const MAX_ID_LENGTH = 255;
@@ -17,15 +19,12 @@ export const ListQuery = z.object({
 
 export const RunQuery = z.object({ id: runId });
 
-/** Counts level by level, since recursion would overflow on the very input that this is to refuse. */
-function isShallow(value: unknown): boolean {
-  let level = [value];
-  for (let depth = 0; level.length > 0; depth++) {
-    if (depth > BOUNDS.nesting) return false;
-    level = level.flatMap((part) => (typeof part === 'object' && part !== null ? Object.values(part) : []));
-  }
-  return true;
-}
+const Draft = z
+  .custom<Json>((value) => isNestedWithin(BOUNDS.nesting, value), `Nested more than ${BOUNDS.nesting} levels deep`)
+  .superRefine((value, context) => {
+    const fault = faultOfParsedNumbers(value);
+    if (fault) context.addIssue(fault);
+  });
 
 /** Strict, so that a caller who sends `by` or `groups` learns that identity is not theirs to give. */
 export const AnswerInput = z.strictObject({
@@ -34,7 +33,7 @@ export const AnswerInput = z.strictObject({
   // Any other text would spend one of the request's attempts.
   answer: z.enum(Object.keys(DECIDED)),
   note: z.string().trim().max(BOUNDS.textLength).optional(),
-  draft: z.custom<Json>(isShallow, `Nested more than ${BOUNDS.nesting} levels deep`).optional(),
+  draft: Draft.optional(),
   rounds: z.int().min(1).max(BOUNDS.rounds).optional(),
 });
 

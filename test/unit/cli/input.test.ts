@@ -32,10 +32,20 @@ test.each([
   ['Latin-1', () => fileWith(Buffer.from('"Zoë"', 'latin1')), /not UTF-8/],
   ['UTF-16', () => fileWith(Buffer.from('\ufeff{}', 'utf16le')), /not UTF-8/],
   ['quotes that a shell took away', () => '{orderId:O-17}', /not valid JSON.*double quotes/],
-  ['a comma too many', () => fileWith('{\n  "a": 1,\n}'), /property name at line 3, column 1\.$/],
-  ['a Markdown fence', () => fileWith('```json\n{}\n```'), /^[^\n]*Unexpected token '`' in "```json {} ```"\.$/],
+  [
+    'a comma too many',
+    () => fileWith('{\n  "a": 1,\n}'),
+    /property name expected at line 3, column 1 \(found "}"\)\.$/,
+  ],
+  ['a Markdown fence', () => fileWith('```json\n{}\n```'), /invalid symbol at line 1, column 1 \(found "```json"\)\.$/],
   ['JSON Lines', () => fileWith('{}\n{}\n'), /not valid JSON.*Add --lines/],
-  ['a number that would be rounded', () => '{"iban": 12345678901234567890}', /"iban" is too large/],
+  [
+    'a number that would be rounded',
+    () => '{"iban": 12345678901234567890}',
+    /12345678901234567890 in "iban" cannot.*quotes\.$/,
+  ],
+  ['a decimal that would be rounded', () => '{"ether": 1.000000000000000001}', /in "ether" cannot be kept exactly/],
+  ['endless nesting that is cut off', () => fileWith('['.repeat(100_000)), /not valid JSON/],
   ['a huge file', () => fileWith(`"${'x'.repeat(3_000_000)}"`), /limit for one value is 256 KiB/],
   ['endless nesting', () => fileWith('['.repeat(100_000) + ']'.repeat(100_000)), /nested too deeply/],
 ])('%s is refused by name', async (_name, argument, message) => {

@@ -1,15 +1,18 @@
 import type { Json } from '../../../workflows/core/values/json.js';
 import { badOption } from '../fault.js';
-import { parseJson } from './read-json.js';
+import { parseJson } from './parse-json.js';
 
 /** A field that holds text takes the value as text, so that `zip=01234` stays as typed. Any other takes JSON, or else text. */
-function valueFor(current: Json, text: string): Json {
+function valueFor(current: Json, field: string, text: string): Json {
+  if (typeof current === 'string') return text;
   const parsed = parseJson(text);
-  return typeof current === 'string' || 'error' in parsed ? text : parsed.value;
+  if ('value' in parsed) return parsed.value;
+  if (parsed.malformed) return text;
+  throw badOption(`The value for ${field} is ${parsed.error}.`);
 }
 
 function replaced(value: Json, [key, ...rest]: string[], field: string, text: string): Json {
-  if (key === undefined) return valueFor(value, text);
+  if (key === undefined) return valueFor(value, field, text);
   const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
   // A schema drops a field that it does not know, so a slip of the keys would pass as an edit.
   if (!entries.some(([name]) => name === key)) {
