@@ -95,6 +95,55 @@ test('after the replay window a call needs a new approval, and the approver sees
   expect(noted('call')).toHaveLength(2);
 });
 
+test('writing A, then B, then A leaves A, while a rejected write stays rejected and a pending one is joined', async () => {
+  const directory = temporaryDirectory();
+  const upstream = official('filesystem', directory);
+  const [one, other] = await Promise.all([1, 2].map(() => openGateway({ upstream, allow: ['read_*'] })));
+  const path = join(directory, 'note.txt');
+  const write = (content, { call } = one) => call('write_file', { path, content });
+  async function decided(answer, content, gateway = one) {
+    const result = write(content, gateway);
+    const { question } = await people.answer(one.job, answer);
+    expect(markOf(await result).replay).toBe(false);
+    return question;
+  }
+
+  await decided('reject', 'No');
+  await decided('approve', 'A');
+  await one.call('read_text_file', { path });
+  expect(markOf(await write('A')).replay).toBe(true);
+  await decided('approve', 'B', other);
+  expect(await decided('approve', 'A')).toMatch(/^Repeat: /);
+  expect(readFileSync(path, 'utf8')).toBe('A');
+  expect(markOf(await write('No'))).toMatchObject({ status: 'rejected', replay: true });
+
+  const first = write('B', other);
+  await people.next(one.job);
+  expect(markOf(await write('A')).replay).toBe(true);
+  await people.answer(one.job, 'approve');
+  expect(markOf(await write('B')).id).toBe(markOf(await first).id);
+  expect(readFileSync(path, 'utf8')).toBe('B');
+});
+
+test('an allowed tool that changes things ends a replay too, also across a restart', async () => {
+  const directory = temporaryDirectory();
+  const options = { upstream: official('filesystem', directory), allow: ['edit_file'] };
+  const path = join(directory, 'note.txt');
+  const edit = ({ call }) => call('edit_file', { path, edits: [{ oldText: 'A', newText: 'B' }] });
+  async function write({ call, job }) {
+    const result = call('write_file', { path, content: 'A' });
+    await people.answer(job, 'approve');
+    expect([markOf(await result).replay, readFileSync(path, 'utf8')]).toEqual([false, 'A']);
+  }
+  const first = await openGateway(options);
+  await write(first);
+  await edit(first);
+  await write(first);
+  await edit(first);
+  await first.stop();
+  await write(await openGateway(options));
+});
+
 test('a pending call is joined even where the identical one before it is gone, as after retention', async () => {
   const elsewhere = await openGateway({ upstream: testServer().address, waitMs: 100 });
   const id = await vi.waitUntil(async () => markOf(await elsewhere.call('peek')).id, 60_000);

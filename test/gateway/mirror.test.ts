@@ -76,7 +76,6 @@ describe.each([
 
 test('an upstream that exits fails its calls, and is started again', async () => {
   const { call } = await openGateway({ upstream: testServer().address, allow: ['crash', 'peek', 'slow'] });
-  // The first call finds the tool by asking the upstream. Later ones are relayed without that.
   expect((await failureOf(call('crash'))).message).toMatch(/exited with code 3/);
   expect(textOf(await call('peek'))).toBe('Nothing changed');
   for (const error of await Promise.all([call('slow', { ms: 60_000 }), call('crash')].map(failureOf))) {

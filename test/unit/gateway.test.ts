@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { secretMask } from '../../activities/agents/mcp/address.js';
-import { upstreamOf } from '../../worker/gateway/address.js';
-import { matches } from '../../worker/gateway/allowed.js';
-import { Answers } from '../../worker/gateway/answers.js';
-import { jobNameOf } from '../../worker/gateway/identity.js';
+import { matches } from '../../worker/gateway/allow-rules.js';
+import { jobNameOf } from '../../worker/gateway/job-name.js';
+import { KeptReplies } from '../../worker/gateway/kept-replies.js';
+import { upstreamOf } from '../../worker/gateway/upstream-address.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { sizeInBytes } from '../../workflows/core/values/json.js';
 
@@ -53,11 +53,11 @@ test.each([
   ['a large image', { content: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(BOUNDS.valueBytes) }] }],
   ['deep', { content: [], structuredContent: JSON.parse(`${'{"a":'.repeat(100)}1${'}'.repeat(100)}`) }],
 ])('a result that is %s is cut to fit the record, and kept whole beside it', (_name, result) => {
-  const answers = new Answers((text) => text);
-  const recorded = answers.toRecord('key', { result });
+  const replies = new KeptReplies((text) => text);
+  const recorded = replies.toRecord('key', { result });
   expect(recorded.result._meta).toEqual({ 'countersign/shortened': true });
   expect(sizeInBytes(recorded)).toBeLessThan(BOUNDS.valueBytes);
-  expect(answers.of({ idempotencyKey: 'key', result: recorded })).toEqual({ result });
+  expect(replies.of({ idempotencyKey: 'key', result: recorded })).toEqual({ result });
 });
 
 test('gateways share a job only if their server and their approvers are the same, or their id says so', () => {

@@ -1,18 +1,18 @@
 import { once } from 'node:events';
 import { type CallToolResult, ProtocolError } from '@modelcontextprotocol/server';
 import { explained } from '../../client/temporal/faults.js';
+import type { GatedCalls, ToolCall } from '../../client/tools/gated-calls.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
-import type { Answers } from './answers.js';
-import type { GatedCalls, ToolCall } from './gated-calls.js';
-import { notice, pending, replyTo } from './replies.js';
+import { notice, pending, replyTo } from './agent-replies.js';
+import type { KeptReplies } from './kept-replies.js';
 
 export interface GateOptions {
   /** Connects to Temporal, if that has not been done. */
   calls(): Promise<GatedCalls>;
   /** Throws where the upstream has no such tool, or the arguments do not fit it. */
   validate(call: ToolCall): Promise<void>;
-  answers: Answers;
+  replies: KeptReplies;
   /** How long the agent is kept waiting before it hears "pending". */
   waitMs: number;
 }
@@ -25,7 +25,7 @@ export interface Gate {
 
 type Find = (calls: GatedCalls) => Promise<{ id: string; replay: boolean }>;
 
-export function createGate({ calls: connect, validate, answers, waitMs }: GateOptions): Gate {
+export function createGate({ calls: connect, validate, replies, waitMs }: GateOptions): Gate {
   async function reply(find: Find, cancelled: AbortSignal): Promise<CallToolResult> {
     const patience = new AbortController();
     const giveUp = (): void => patience.abort();
@@ -49,7 +49,7 @@ export function createGate({ calls: connect, validate, answers, waitMs }: GateOp
       for await (const record of calls.watch(id, patience.signal)) {
         latest = record;
         if (record.endedAt || record.status === 'action_unknown') {
-          return replyTo(id, record, record.action && answers.of(record.action), replay);
+          return replyTo(id, record, record.action && replies.of(record.action), replay);
         }
       }
       return soFar();

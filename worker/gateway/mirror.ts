@@ -1,45 +1,10 @@
 import type { RequestOptions } from '@modelcontextprotocol/client';
-import {
-  type CallToolRequest,
-  type CallToolResult,
-  type Implementation,
-  type Notification,
-  type RequestMethod,
-  type ResultTypeMap,
-  Server,
-  type ServerCapabilities,
-  type ServerContext,
-  type Tool,
-  type Transport,
-} from '@modelcontextprotocol/server';
-import { type AllowRules, isAllowed } from './allowed.js';
+import { type Notification, Server, type ServerCapabilities, type ServerContext } from '@modelcontextprotocol/server';
+import type { ToolCall } from '../../client/tools/gated-calls.js';
+import { COLLECT_TOOL } from './agent-replies.js';
+import { type AllowRules, isAllowed } from './allow-rules.js';
 import type { Gate } from './gate.js';
-import type { ToolCall } from './gated-calls.js';
-import { intercept, type Relay } from './relay.js';
-import { COLLECT_TOOL } from './replies.js';
-
-export type Era = 'legacy' | 'modern';
-
-/** The server behind the gateway. */
-export interface Upstream {
-  info: Implementation;
-  capabilities: ServerCapabilities;
-  instructions?: string;
-  era: Era;
-  request<Method extends RequestMethod>(
-    request: { method: Method; params?: Record<string, unknown> },
-    options: RequestOptions,
-  ): Promise<ResultTypeMap[Method]>;
-  callTool(tool: Tool, params: CallToolRequest['params'], options: RequestOptions): Promise<CallToolResult>;
-  /** As last listed. */
-  tool(name: string): Promise<Tool | undefined>;
-  /** The same without asking, so nothing if the list may have changed. */
-  knownTool(name: string): Tool | undefined;
-  /** There while a command of a 2025 revision is connected. */
-  relay(): Relay | undefined;
-  forgetTools(): void;
-  listeners: Set<(notification: Notification) => void>;
-}
+import type { Era, Upstream } from './upstream.js';
 
 /** Any other method could change something unasked, so it is not passed on. */
 const PASSED_ON = {
@@ -76,21 +41,6 @@ function relayed({ mcpReq: { signal, _meta, notify } }: ServerContext): RequestO
   };
 }
 
-/** Takes the calls that are known to be allowed off the server's hands. All else goes on to its handlers. */
-function relayAllowed(agent: Transport, upstream: Upstream, rules: AllowRules): void {
-  intercept(agent, (message) => {
-    const relay = upstream.relay();
-    if (!relay || !('method' in message)) return false;
-    if (message.method === 'notifications/cancelled') return relay.cancel(agent, message.params);
-    const name = message.params?.name;
-    if (message.method !== 'tools/call' || !('id' in message) || typeof name !== 'string') return false;
-    const tool = upstream.knownTool(name);
-    if (!tool || name === COLLECT_TOOL.name || !isAllowed(tool, rules)) return false;
-    relay.call(agent, message);
-    return true;
-  });
-}
-
 /** A server that looks like the upstream, and sends the calls that need approval to the gate. */
 export function createMirror(upstream: Upstream, gate: Gate, rules: AllowRules, era: Era): Server {
   const capabilities = mirroredCapabilities(upstream, era);
@@ -108,11 +58,6 @@ export function createMirror(upstream: Upstream, gate: Gate, rules: AllowRules, 
   }
   if (!capabilities.tools) return server;
 
-  if (era === 'legacy') {
-    const connect = server.connect.bind(server);
-    server.connect = (agent) => connect(agent).then(() => relayAllowed(agent, upstream, rules));
-  }
-
   server.setRequestHandler('tools/list', async ({ method, params }, context) => {
     upstream.forgetTools();
     const page = await upstream.request({ method, params }, relayed(context));
@@ -129,7 +74,7 @@ export function createMirror(upstream: Upstream, gate: Gate, rules: AllowRules, 
     const tool = await upstream.tool(name).catch(() => undefined);
     const result =
       tool && isAllowed(tool, rules)
-        ? await upstream.callTool(tool, { name, arguments: values, _meta }, relayed(context))
+        ? await upstream.callAllowed(tool, { name, arguments: values, _meta }, relayed(context))
         : await gate.call({ tool: name, arguments: values ?? {} } as ToolCall, signal);
     return server.projectCallToolResult(result, tool?.outputSchema);
   });

@@ -1,15 +1,15 @@
 import { INVALID_PARAMS, ProtocolError, type Server } from '@modelcontextprotocol/server';
 import { argumentFault, listTools } from '../../activities/agents/mcp/tools.js';
+import { GatedCalls, REPLAY_MS, type ToolCall } from '../../client/tools/gated-calls.js';
 import type { ConnectOptions } from '../../client/types.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
-import { type AllowRules, matches } from './allowed.js';
-import { Answers } from './answers.js';
+import { type AllowRules, isAllowed, matches, mayChangeThings } from './allow-rules.js';
 import { createGate } from './gate.js';
-import { GatedCalls, REPLAY_MS, type ToolCall } from './gated-calls.js';
-import { type GatewayTerms, gatewayJob } from './job.js';
+import { type GatewayTerms, gatewayJob } from './gateway-job.js';
 import { keepWorker } from './keep-worker.js';
-import { createMirror, type Era } from './mirror.js';
-import { openUpstream } from './upstream.js';
+import { KeptReplies } from './kept-replies.js';
+import { createMirror } from './mirror.js';
+import { type Era, openUpstream, type Upstream } from './upstream.js';
 
 export interface GatewayOptions
   extends Omit<GatewayTerms, 'name'>,
@@ -39,6 +39,8 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     for (const pattern of options.allow ?? []) {
       if (!tools.some(({ name }) => matches(pattern, name))) options.warn(`--allow ${pattern} matches no tool.`);
     }
+    // Before a restart, such a tool may have been called.
+    if (tools.some((tool) => isAllowed(tool, options) && mayChangeThings(tool))) upstream.changes.noteUnrecorded();
     return assemble(upstream, options);
   } catch (error) {
     await upstream.connection.close();
@@ -46,11 +48,11 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   }
 }
 
-function assemble(upstream: Awaited<ReturnType<typeof openUpstream>>, options: GatewayOptions): Gateway {
-  const { connection } = upstream;
+function assemble(upstream: Upstream, options: GatewayOptions): Gateway {
+  const { connection, changes } = upstream;
   const { address, namespace, requester, waitMs, replayMs = REPLAY_MS, warn } = options;
-  const answers = new Answers(connection.mask);
-  const job = gatewayJob(connection, answers, {
+  const replies = new KeptReplies(connection.mask);
+  const job = gatewayJob(connection, replies, {
     ...options,
     name: options.name ?? connection.mask(upstream.info.name),
   });
@@ -66,8 +68,8 @@ function assemble(upstream: Awaited<ReturnType<typeof openUpstream>>, options: G
   }
 
   const calls = async (): Promise<GatedCalls> =>
-    new GatedCalls((await worker.running()).client, { job, requester, replayMs });
-  const gate = createGate({ calls, validate, answers, waitMs });
+    new GatedCalls((await worker.running()).client, { job, requester, replayMs, changes });
+  const gate = createGate({ calls, validate, replies, waitMs });
   return {
     job: job.name,
     createServer: ({ era }) => createMirror(upstream, gate, options, era),

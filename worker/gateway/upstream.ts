@@ -1,10 +1,43 @@
-import type { Client, Tool } from '@modelcontextprotocol/client';
+import type {
+  CallToolRequest,
+  CallToolResult,
+  Client,
+  Implementation,
+  Notification,
+  RequestMethod,
+  RequestOptions,
+  ResultTypeMap,
+  ServerCapabilities,
+  Tool,
+} from '@modelcontextprotocol/client';
 import type { McpAddress } from '../../activities/agents/mcp/address.js';
 import { McpConnection, NO_TIMEOUT_MS } from '../../activities/agents/mcp/connection.js';
 import { listTools, withoutOutputSchema } from '../../activities/agents/mcp/tools.js';
+import { RecentChanges } from '../../client/tools/recent-changes.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
-import type { Upstream } from './mirror.js';
-import { Relay } from './relay.js';
+import { mayChangeThings } from './allow-rules.js';
+
+export type Era = 'legacy' | 'modern';
+
+/** The server behind the gateway. */
+export interface Upstream {
+  connection: McpConnection;
+  info: Implementation;
+  capabilities: ServerCapabilities;
+  instructions?: string;
+  era: Era;
+  request<Method extends RequestMethod>(
+    request: { method: Method; params?: Record<string, unknown> },
+    options: RequestOptions,
+  ): Promise<ResultTypeMap[Method]>;
+  /** Makes a call that needs no approval, and so has no run. */
+  callAllowed(tool: Tool, params: CallToolRequest['params'], options: RequestOptions): Promise<CallToolResult>;
+  /** As last listed. */
+  tool(name: string): Promise<Tool | undefined>;
+  forgetTools(): void;
+  changes: RecentChanges;
+  listeners: Set<(notification: Notification) => void>;
+}
 
 /** On the 2026 revision, a server tells of changes only those who ask. */
 async function listenForChanges(client: Client): Promise<void> {
@@ -17,17 +50,14 @@ async function listenForChanges(client: Client): Promise<void> {
   if (client.getProtocolEra() === 'modern' && Object.values(filter).some(Boolean)) await client.listen(filter);
 }
 
-export async function openUpstream(
-  address: McpAddress,
-  onStderr?: (text: string) => void,
-): Promise<Upstream & { connection: McpConnection }> {
+export async function openUpstream(address: McpAddress, onStderr?: (text: string) => void): Promise<Upstream> {
   const listeners: Upstream['listeners'] = new Set();
   let tools: Map<string, Tool> | undefined;
-  let changes = 0;
-  let live: { client: Client; relay: Relay } | undefined;
+  let listVersion = 0;
+  const changes = new RecentChanges();
   const forgetTools = (): void => {
     tools = undefined;
-    changes++;
+    listVersion++;
   };
 
   const connection = new McpConnection(address, {
@@ -38,16 +68,7 @@ export async function openUpstream(
         if (notification.method === 'notifications/tools/list_changed') forgetTools();
         for (const listener of listeners) listener(notification);
       };
-      // Over HTTP, the connection's own requests also renew a forgotten session.
-      if ('command' in address && client.transport && client.getProtocolEra() === 'legacy') {
-        live = { client, relay: new Relay(client.transport) };
-      }
       await listenForChanges(client);
-    },
-    onClose(client, fault) {
-      if (live?.client !== client) return;
-      live.relay.fail(fault.message);
-      live = undefined;
     },
   });
 
@@ -61,8 +82,7 @@ export async function openUpstream(
     connection,
     listeners,
     forgetTools,
-    knownTool: (name) => tools?.get(name),
-    relay: () => live?.relay,
+    changes,
     info: first.getServerVersion() ?? { name: 'upstream', version: '0' },
     capabilities: first.getServerCapabilities() ?? {},
     instructions: first.getInstructions(),
@@ -70,16 +90,17 @@ export async function openUpstream(
     // The agent's own time-out governs: it arrives as a cancellation.
     request: (request, options) =>
       connection.use((client) => client.request(request, { ...options, timeout: NO_TIMEOUT_MS })),
-    callTool: (tool, params, options) =>
-      connection.use((client) =>
-        client.callTool(params, { ...options, timeout: NO_TIMEOUT_MS, toolDefinition: withoutOutputSchema(tool) }),
-      ),
+    callAllowed(tool, params, options) {
+      const settings = { ...options, timeout: NO_TIMEOUT_MS, toolDefinition: withoutOutputSchema(tool) };
+      const call = (): Promise<CallToolResult> => connection.use((client) => client.callTool(params, settings));
+      return mayChangeThings(tool) ? changes.during(call) : call();
+    },
     tool: (name) =>
       connection.use(async (client) => {
         if (tools?.has(name)) return tools.get(name);
-        const before = changes;
+        const before = listVersion;
         const listed = new Map((await listTools(client)).map((tool) => [tool.name, tool]));
-        if (changes === before) tools = listed;
+        if (listVersion === before) tools = listed;
         return listed.get(name);
       }),
   };

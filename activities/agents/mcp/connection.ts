@@ -28,8 +28,6 @@ export class McpFault extends Error {
 export interface ConnectionHooks {
   /** Runs on each new connection, before any request. */
   onConnect?(client: Client): Promise<void>;
-  /** Runs when a connection ends, with the reason. */
-  onClose?(client: Client, fault: McpFault): void;
   onStderr?(text: string): void;
 }
 
@@ -105,7 +103,6 @@ export class McpConnection {
       client.onclose = () => {
         this.#transports.delete(transport);
         onLost();
-        this.#hooks.onClose?.(client, this.#fault(new Error('the connection was closed'), transport, true));
       };
       await this.#hooks.onConnect?.(client);
       return { client, transport };

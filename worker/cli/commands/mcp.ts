@@ -42,7 +42,7 @@ export function addMcpCommand(program: Command): void {
     .option('--wait <seconds>', 'how long a call waits before the agent hears "pending"', wholeNumber(1, 3600), 45);
 
   addServerOptions(command).action(async (upstream: string[], options: McpOptions) => {
-    const { serveGateway } = await import('../../gateway/serve.js').catch((cause: NodeJS.ErrnoException) => {
+    const { serveGateway } = await import('../../gateway/serve-gateway.js').catch((cause: NodeJS.ErrnoException) => {
       if (cause.code !== 'ERR_MODULE_NOT_FOUND' || !cause.message.includes('@modelcontextprotocol/')) throw cause;
       const install = 'npm install @modelcontextprotocol/client@2 @modelcontextprotocol/server@2';
       throw new CountersignError(

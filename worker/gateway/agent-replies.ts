@@ -1,7 +1,7 @@
 import { type CallToolResult, ProtocolError, type Tool } from '@modelcontextprotocol/server';
+import { describeEnding } from '../../client/tools/describe-ending.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
-import type { UpstreamAnswer } from './answers.js';
-import { describeEnding } from './endings.js';
+import type { UpstreamReply } from './kept-replies.js';
 
 /** The one tool that the gateway adds. */
 export const COLLECT_TOOL = {
@@ -31,7 +31,7 @@ export function pending(id: string, record?: RunRecord): CallToolResult {
 export function replyTo(
   id: string,
   record: RunRecord,
-  answer: UpstreamAnswer | undefined,
+  reply: UpstreamReply | undefined,
   replay: boolean,
 ): CallToolResult {
   const ending = describeEnding(record);
@@ -39,16 +39,16 @@ export function replyTo(
     return notice(record.status, `The call ${ending} A person has to find out. Do not try it in another way.`, id);
   }
   const mark = `Replay: an identical call ${ending} Nothing was run or asked again.`;
-  if (answer && 'error' in answer) {
-    const { code, message, data } = answer.error;
+  if (reply && 'error' in reply) {
+    const { code, message, data } = reply.error;
     throw new ProtocolError(code, replay ? `${message} (${mark})` : message, data);
   }
   const lost = record.status === 'completed' ? ' Its result was lost.' : '';
-  const result = answer?.result ?? notice(record.status, replay ? mark + lost : `The call ${ending}${lost}`, id);
+  const result = reply?.result ?? notice(record.status, replay ? mark + lost : `The call ${ending}${lost}`, id);
   return {
     ...result,
     // Models see the content only.
-    content: replay && answer ? [...result.content, { type: 'text', text: mark }] : result.content,
+    content: replay && reply ? [...result.content, { type: 'text', text: mark }] : result.content,
     _meta: { ...result._meta, 'countersign/call': { id, status: record.status, replay } },
   };
 }

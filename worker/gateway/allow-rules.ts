@@ -28,3 +28,6 @@ export function isAllowed({ name, annotations }: Tool, { allow = [], trustReadOn
     allow.some((pattern) => matches(pattern, name)) || (trustReadOnly === true && annotations?.readOnlyHint === true)
   );
 }
+
+/** For a tool that is allowed anyway, the upstream's word decides only whether an earlier reply still stands. */
+export const mayChangeThings = ({ annotations }: Tool): boolean => annotations?.readOnlyHint !== true;

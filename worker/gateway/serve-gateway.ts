@@ -10,8 +10,8 @@ import { ANYONE } from '../../workflows/core/values/people.js';
 import type { McpOptions } from '../cli/commands/mcp.js';
 import { stopRequested } from '../cli/stop-signal.js';
 import { installRuntime } from '../telemetry/runtime.js';
-import { upstreamOf } from './address.js';
 import { startGateway } from './start-gateway.js';
+import { upstreamOf } from './upstream-address.js';
 
 async function loadNotifiers(file: string): Promise<Notifier[]> {
   const exported = await createJiti(import.meta.url)

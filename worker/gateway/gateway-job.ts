@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { callApproved } from '../../activities/agents/mcp/call.js';
 import type { McpConnection } from '../../activities/agents/mcp/connection.js';
 import type { Notifier } from '../../activities/definitions/notifier.js';
+import type { GatedInput } from '../../client/tools/gated-calls.js';
 import { type Job, job, task } from '../../index.js';
 import { canonical, shorten } from '../../workflows/core/values/json.js';
-import type { Answers, UpstreamAnswer } from './answers.js';
-import type { GatedInput } from './gated-calls.js';
-import { type GatewayIdentity, jobNameOf } from './identity.js';
+import { type GatewayIdentity, jobNameOf } from './job-name.js';
+import type { KeptReplies, UpstreamReply } from './kept-replies.js';
 
 export interface GatewayTerms extends GatewayIdentity {
   /** The default is a day. */
@@ -25,7 +25,7 @@ function questionOf(server: string, { tool, arguments: values, repeats }: GatedI
 }
 
 /** The job whose draft is a tool call, and whose action makes it. */
-export function gatewayJob(connection: McpConnection, answers: Answers, terms: GatewayTerms): Job<GatedInput> {
+export function gatewayJob(connection: McpConnection, replies: KeptReplies, terms: GatewayTerms): Job<GatedInput> {
   const { name, approvers, quorum, deadlineMs, notify } = terms;
   // With shorter attempts, silence would end a request before a distant deadline.
   const deadline = deadlineMs ?? '1 day';
@@ -63,14 +63,14 @@ export function gatewayJob(connection: McpConnection, answers: Answers, terms: G
       async run(context) {
         const call = { name: context.draft.tool, arguments: context.draft.arguments };
         // An error from the tool is its answer to a call that was made, and the agent must hear it.
-        const answer: UpstreamAnswer = await callApproved(connection, call, context).then(
+        const reply: UpstreamReply = await callApproved(connection, call, context).then(
           (result) => ({ result }),
           (error: unknown) => {
             if (!(error instanceof ProtocolError)) throw error;
             return { error: { code: error.code, message: error.message, data: error.data } };
           },
         );
-        return answers.toRecord(context.idempotencyKey, answer);
+        return replies.toRecord(context.idempotencyKey, reply);
       },
     },
   });
