@@ -5,46 +5,37 @@ import { runsAhead } from '../workflows/core/review/plan.js';
 import type { Json } from '../workflows/core/values/json.js';
 import { act, lookUp, recheck } from './action/act.js';
 import type { Job } from './definitions/job.js';
-import { parseData } from './definitions/parse.js';
 import type { Registry } from './definitions/registry.js';
 import { notify } from './notices/notify.js';
+import { checkEdit } from './review/check-edit.js';
 import { checkRound } from './review/check-round.js';
-import { checkDraft, inputOf } from './review/checks.js';
 import { planAhead, planRound } from './review/planning.js';
 import { runAhead } from './review/run-ahead.js';
 import type { Router } from './routing/router.js';
 import { messageOf } from './secrets.js';
-import { factFrom } from './task/attempt.js';
 import { chooseAgent, firstChoice, runAgent } from './task/run-agent.js';
 
 export type Activities = { [Name in keyof Calls]: (call: Call<Name>) => Promise<Reply<Name>> };
 
-function prepare(job: Job, input: Json): Preparation {
+async function prepare(job: Job, input: Json): Promise<Preparation> {
   try {
-    return job.prepare(input as never);
+    return await job.prepare(input as never);
   } catch (error) {
     return { error: messageOf(error) };
   }
 }
 
-function describeJob(job: Job, { input, whole }: Call<'countersignDescribeJob'>): Reply<'countersignDescribeJob'> {
-  const prepared = input === undefined && !whole ? undefined : prepare(job, input as Json);
+async function describeJob(
+  job: Job,
+  { input, whole }: Call<'countersignDescribeJob'>,
+): Promise<Reply<'countersignDescribeJob'>> {
+  const prepared = input === undefined && !whole ? undefined : await prepare(job, input as Json);
   if (prepared && 'error' in prepared) throw ApplicationFailure.nonRetryable(prepared.error, FAILURES.input);
   if (!whole || job.action) return job.spec;
   throw ApplicationFailure.nonRetryable(
     `"${job.name}" has no confirm and action, so only planExecuteReview can run it.`,
     FAILURES.input,
   );
-}
-
-async function checkEdit(
-  job: Job,
-  { edit, ...call }: Call<'countersignCheckEdit'>,
-): Promise<Reply<'countersignCheckEdit'>> {
-  const parsed = parseData(job.steps.draft.output, edit);
-  if ('fields' in parsed) return parsed;
-  const fact = factFrom(job.steps.draft, parsed.value, inputOf(job, call.input));
-  return { fact, ...(await checkDraft(job, { ...call, facts: { ...call.facts, [call.draft]: parsed.value } })) };
 }
 
 /** Everything that Countersign's workflows call. All of users' code runs in here. */
@@ -54,10 +45,11 @@ export function createActivities(registry: Registry, router: Router): Activities
     (call: Given): Promise<Returned> =>
       router.ready().then(() => activity(call));
   const activities: Activities = {
-    countersignPrepare: async ({ job, inputs }) => inputs.map((input) => prepare(registry.job(job), input)),
+    countersignPrepare: async ({ job, inputs }) =>
+      Promise.all(inputs.map((input) => prepare(registry.job(job), input))),
     async countersignDescribeJob(call) {
       const job = registry.job(call.job);
-      const spec = describeJob(job, call);
+      const spec = await describeJob(job, call);
       if (!call.whole || runsAhead(spec.review.steps)) return spec;
       const first = { job: job.name, input: call.input as Json, round: 1, problems: [], fresh: [], faulted: {} };
       return { ...spec, planned: await planAhead(router, job, first) };

@@ -7,11 +7,11 @@ import {
   LOOKUP_TIMEOUT_MS,
   type Reply,
 } from '../../workflows/core/protocol/activities.js';
-import { canonical, faultOfData, type Json } from '../../workflows/core/values/json.js';
+import { faultOfData, type Json } from '../../workflows/core/values/json.js';
+import { misfitOf } from '../definitions/draft-schema.js';
 import { isActionRefused } from '../definitions/errors.js';
 import type { Job } from '../definitions/job.js';
 import { hashOf } from '../definitions/job-input.js';
-import { parseData } from '../definitions/parse.js';
 import { changed } from '../definitions/registry.js';
 import { failure } from '../failure.js';
 import { checkDraft } from '../review/checks.js';
@@ -23,14 +23,8 @@ import { factsStand } from './last-look.js';
 export async function recheck(job: Job, call: Call<'countersignRecheck'>): Promise<Reply<'countersignRecheck'>> {
   const { idempotent = false, timeoutMs } = job.action ?? changed('The job no longer has an action.');
   const draft = call.facts[call.draft];
-  if (canonical(call.draftSchema) !== canonical(job.spec.draftSchema)) {
-    const parsed = parseData(job.steps.draft.output, draft);
-    const misfit =
-      'fields' in parsed
-        ? describeFields(parsed.fields)
-        : canonical(parsed.value) !== canonical(draft) && 'Its fields differ.';
-    if (misfit) changed(`The draft's schema has changed, and the approved draft no longer fits it. ${misfit}`);
-  }
+  const misfit = describeFields(await misfitOf(job.steps.draft.output, draft as Json));
+  if (misfit) changed(`The draft's schema has changed, and the approved draft no longer fits it. ${misfit}`);
   // From the key and not the run's id, so that a restart with the same arguments keeps it.
   const idempotencyKey = hashOf([job.name, call.key, draft]);
   const hashes = call.sources.map((name): [string, string] => [name, hashOf(call.facts[name])]);

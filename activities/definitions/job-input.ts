@@ -13,22 +13,22 @@ import { parseData } from './parse.js';
 export const hashOf = (value: unknown): string =>
   createHash('sha256').update(canonical(value)).digest('hex').slice(0, 32);
 
-export function parseInput(job: string, schema: z.ZodType, raw: unknown): Json {
+export async function parseInput(job: string, schema: z.ZodType, raw: unknown): Promise<Json> {
   const fault = faultOfData(raw);
-  const parsed = fault ? { fields: [{ path: '', message: `It ${fault}.` }] } : parseData(schema, raw);
+  const parsed = fault ? { fields: [{ path: '', message: `It ${fault}.` }] } : await parseData(schema, raw);
   if ('value' in parsed) return parsed.value;
   throw new CountersignError('invalid_input', `The input of "${job}" is not valid. ${describeFields(parsed.fields)}`);
 }
 
-export function prepareInput(
+export async function prepareInput(
   job: string,
   schema: z.ZodType,
   keyOf: ((input: unknown) => string) | undefined,
   raw: unknown,
-): Prepared {
-  const input = parseInput(job, schema, raw);
+): Promise<Prepared> {
+  const input = await parseInput(job, schema, raw);
   // Each step checks the stored input again, and would turn dollars into cents a second time.
-  if (canonical(parseData(schema, input)) !== canonical({ value: input })) {
+  if (canonical(await parseData(schema, input)) !== canonical({ value: input })) {
     invalid(`The input schema of "${job}" does not leave its own result unchanged. Convert values in a step instead.`);
   }
   // zod drops a field that it does not know, and a misspelt `dryRun` must not go unnoticed.

@@ -1,28 +1,38 @@
 import type { z } from 'zod';
 import type { FieldError } from '../../workflows/core/protocol/record.js';
-import { faultOfData, type Json, shorten } from '../../workflows/core/values/json.js';
+import { faultOfData, faultOfShape, type Json, shorten } from '../../workflows/core/values/json.js';
 import { messageOf } from '../secrets.js';
 
-const MOST_FIELDS = 20;
+export const MOST_FIELDS = 20;
 
-export type Parsed = { value: Json } | { fields: FieldError[] };
+/** With `schemaAtFault`, nothing says that the value was wrong. */
+export type Parsed<Value = Json> = { value: Value } | { fields: FieldError[]; schemaAtFault?: boolean };
+
+export const fieldError = (path: PropertyKey[], message: string): FieldError => ({
+  path: shorten(path.map(String).join('.'), 100),
+  message: shorten(message, 200),
+});
+
+export async function parse(schema: z.ZodType, value: unknown): Promise<Parsed<unknown>> {
+  try {
+    const { success, data, error } = await schema.safeParseAsync(value);
+    if (success) return { value: data };
+    return { fields: error.issues.slice(0, MOST_FIELDS).map(({ path, message }) => fieldError(path, message)) };
+  } catch (error) {
+    // A value that holds itself, or is nested without end, overflows the stack of any recursive schema.
+    const fault = error instanceof RangeError && faultOfShape(value);
+    if (fault) return { fields: [fieldError([], `It ${fault}.`)] };
+    return { fields: [fieldError([], `The schema threw: ${messageOf(error)}`)], schemaAtFault: true };
+  }
+}
 
 /** Checks a value against a schema, and that the result can be stored as it is. */
-export function parseData(schema: z.ZodType, value: unknown): Parsed {
-  try {
-    const { success, data, error } = schema.safeParse(value);
-    if (!success) {
-      const issues = error.issues.slice(0, MOST_FIELDS);
-      return {
-        fields: issues.map(({ path, message }) => ({
-          path: shorten(path.map(String).join('.'), 100),
-          message: shorten(message, 200),
-        })),
-      };
-    }
-    const fault = faultOfData(data);
-    return fault ? { fields: [{ path: '', message: `It ${fault}.` }] } : { value: data as Json };
-  } catch (error) {
-    return { fields: [{ path: '', message: `The schema threw: ${messageOf(error)}` }] };
-  }
+export async function parseData(schema: z.ZodType, value: unknown): Promise<Parsed> {
+  const parsed = await parse(schema, value);
+  if ('fields' in parsed) return parsed;
+  const fault = faultOfData(parsed.value);
+  if (!fault) return parsed as { value: Json };
+  return faultOfShape(parsed.value) && !faultOfShape(value)
+    ? { fields: [fieldError([], `The schema's result ${fault}.`)], schemaAtFault: true }
+    : { fields: [fieldError([], `It ${fault}.`)] };
 }

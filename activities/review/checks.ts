@@ -23,9 +23,9 @@ class MissingStep extends Error {
   }
 }
 
-export function inputOf(job: Job, stored: Json): Json {
+export async function inputOf(job: Job, stored: Json): Promise<Json> {
   try {
-    return parseInput(job.name, job.input, stored);
+    return await parseInput(job.name, job.input, stored);
   } catch (error) {
     return changed(`The job's input schema has changed. ${messageOf(error)}`);
   }
@@ -38,8 +38,8 @@ function frozen<Value>(value: Value): Value {
 }
 
 /** Reading a step that did not run throws: as `undefined` it would let a check pass by accident. */
-function findingsOf(job: Job, { input, facts, evidence, draft }: CheckCall): Findings {
-  const shared = frozen({ input: inputOf(job, input), evidence });
+async function findingsOf(job: Job, { input, facts, evidence, draft }: CheckCall): Promise<Findings> {
+  const shared = frozen({ input: await inputOf(job, input), evidence });
   const steps = Object.entries(job.steps).map(([key, step]): [string, PropertyDescriptor] => {
     const name = step === job.steps.draft ? draft : step.name;
     const get = (): unknown => {
@@ -97,7 +97,7 @@ async function rule({ confirm, spec }: Job, findings: Findings, startedAt: numbe
 /** Runs every check, and for a draft that could go to confirmation the question and the policy too. */
 export async function checkDraft(job: Job, call: CheckCall): Promise<Checked> {
   const startedAt = performance.now();
-  const findings = findingsOf(job, call);
+  const findings = await findingsOf(job, call);
   const checked: Checked = { passed: [], problems: [] };
   for (const [name, check] of job.checks) {
     try {

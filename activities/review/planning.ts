@@ -16,7 +16,7 @@ const PLAN_AHEAD_MS = 1000;
 async function callPlanner(job: Job, { input, problems, round }: PlanCall): Promise<string[]> {
   const { plan } = job;
   if (!plan) return job.spec.review.steps.map(({ name }) => name);
-  const context = { input: inputOf(job, input), problems, round };
+  const context = { input: await inputOf(job, input), problems, round };
   try {
     const steps: unknown = await callPure(() => plan(context));
     if (Array.isArray(steps) && steps.every((step) => typeof step === 'string')) return steps;

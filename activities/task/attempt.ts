@@ -4,10 +4,11 @@ import type { TaskCall } from '../../workflows/core/protocol/activities.js';
 import type { Attempt } from '../../workflows/core/protocol/record.js';
 import type { Fact } from '../../workflows/core/review/facts.js';
 import { applyChanges } from '../../workflows/core/values/changes.js';
-import { type Json, shorten, sizeInBytes } from '../../workflows/core/values/json.js';
+import { canonical, type Json, shorten, sizeInBytes } from '../../workflows/core/values/json.js';
 import type { Agent, AgentContext } from '../definitions/agent.js';
+import { takeEdit } from '../definitions/draft-schema.js';
 import { asTaskError, TaskError } from '../definitions/errors.js';
-import { parseData } from '../definitions/parse.js';
+import { type Parsed, parse, parseData } from '../definitions/parse.js';
 import { changed } from '../definitions/registry.js';
 import type { Task } from '../definitions/task.js';
 import { messageOf } from '../secrets.js';
@@ -25,17 +26,24 @@ function needsOf(task: Task, { needs }: TaskCall): Record<string, unknown> {
   return { ...task.given, ...Object.fromEntries(found) };
 }
 
-function checkedOutput(task: Task, raw: unknown, { feedback }: TaskCall): Json {
-  const parsed = parseData(task.output, raw);
-  if ('fields' in parsed)
-    throw new TaskError(`Its output is not valid. ${describeFields(parsed.fields)}`, { kind: 'invalid_output' });
-  if (!feedback?.edits?.length) return parsed.value;
-  const edited = applyChanges(parsed.value, feedback.edits);
-  const fit = parseData(task.output, edited);
-  if ('value' in fit) return edited;
-  throw new TaskError(`Its output does not fit a person's edit. ${describeFields(fit.fields)}`, {
-    kind: 'invalid_output',
-  });
+/** The input or a schema is at fault, so no other agent would do better and the memory hears nothing. */
+const notTheAgents = (message: string): TaskError => new TaskError(message, { kind: 'invalid_input' });
+
+function accepted(parsed: Parsed, complaint: string): Json {
+  if ('value' in parsed) return parsed.value;
+  const fields = describeFields(parsed.fields);
+  throw parsed.schemaAtFault
+    ? notTheAgents(`Its output schema is at fault. ${fields}`)
+    : new TaskError(`${complaint} ${fields}`, { kind: 'invalid_output' });
+}
+
+/** An output that people's edits have changed is no longer the agent's own, and so names no agent. */
+async function checkedFact(task: Task, raw: unknown, input: unknown, { feedback, agent }: TaskCall): Promise<Fact> {
+  const own = accepted(await parseData(task.output, raw), 'Its output is not valid.');
+  const edited = applyChanges(own, feedback?.edits ?? []);
+  if (edited === own || canonical(edited) === canonical(own)) return factFrom(task, own, input, agent);
+  const taken = await takeEdit(task.output, own, edited);
+  return factFrom(task, accepted(taken, "Its output does not fit a person's edit."), input);
 }
 
 export function factFrom(task: Task, value: Json, input: unknown, agent?: string): Fact {
@@ -55,10 +63,6 @@ function failureOf(error: unknown): Pick<Attempt, 'result' | 'error' | 'permanen
 /** One attempt by one agent, with its input and output checked. Only a cancellation or a changed job is thrown. */
 export async function attempt(task: Task, agent: Agent, call: TaskCall): Promise<{ attempt: Attempt; fact?: Fact }> {
   const needs = needsOf(task, call);
-  const input = parseData(task.input, call.input);
-  if ('fields' in input)
-    return { attempt: { agent: call.agent, result: 'invalid_input', error: describeFields(input.fields) } };
-
   const { name, description, output } = task;
   const { timeoutMs, feedback: { problems = [], notes = [], previousDraft } = {} } = call;
   const spent: Pick<Attempt, 'cost' | 'tokens'> = {};
@@ -84,8 +88,12 @@ export async function attempt(task: Task, agent: Agent, call: TaskCall): Promise
   });
   try {
     const supervision = { timeoutMs, cancellable: true };
-    const raw = await supervise(supervision, (control) => agent(input.value, { ...context, ...control }));
-    const fact = factFrom(task, checkedOutput(task, raw, call), input.value, call.agent);
+    // A schema can wait for something too, so it shares the attempt's time-out and heartbeats.
+    const fact = await supervise(supervision, async (control) => {
+      const input = await parse(task.input, call.input);
+      if ('fields' in input) throw notTheAgents(describeFields(input.fields));
+      return checkedFact(task, await agent(input.value, { ...context, ...control }), input.value, call);
+    });
     return { attempt: { ...measured(), result: 'success' }, fact };
   } catch (error) {
     if (Context.current().cancellationSignal.aborted) await Context.current().cancelled;

@@ -31,15 +31,15 @@ test.each([
   );
 });
 
-test('an input schema that would convert a value twice is refused', () => {
+test('an input schema that would convert a value twice is refused', async () => {
   const input = z.object({ orderId: z.string(), amount: z.number().transform((dollars) => dollars * 100) });
-  expect(() => define({ input }).prepare({ orderId: 'O-1', amount: 1 })).toThrow('Convert values in a step');
+  await expect(define({ input }).prepare({ orderId: 'O-1', amount: 1 })).rejects.toThrow('Convert values in a step');
 });
 
-test('a field that the input schema would drop is refused, unless the schema keeps it', () => {
+test('a field that the input schema would drop is refused, unless the schema keeps it', async () => {
   const given = { orderId: 'O-1', amount: 1, dryRun: true };
-  expect(() => define({}).prepare(given)).toThrow('It takes no field "dryRun".');
-  expect(define({ input: z.looseObject({ orderId: z.string() }) }).prepare(given).input).toEqual(given);
+  await expect(define({}).prepare(given)).rejects.toThrow('It takes no field "dryRun".');
+  expect((await define({ input: z.looseObject({ orderId: z.string() }) }).prepare(given)).input).toEqual(given);
 });
 
 test('types flow from the schemas', async () => {

@@ -81,7 +81,7 @@ export async function testRun<Input, Draft>(
   const { input, answers = [], requester } = options;
   if (!Array.isArray(answers)) refuse('answers', 'a list', answers);
   const staged = withStandIns(job, options);
-  job.prepare(input);
+  await job.prepare(input);
   const { terms, cases } = job.spec;
   const shortestWaitMs = Math.min(terms.timeoutMs, terms.deadlineMs ?? Infinity, cases.deadlineMs / terms.maxAttempts);
 

@@ -14,7 +14,7 @@ export type Preparation = Prepared | { error: string };
 /** All that a client needs of a job. */
 export interface JobHandle<Input = never, Draft = unknown> {
   name: string;
-  prepare(input: Input): Prepared;
+  prepare(input: Input): Promise<Prepared>;
   /** Carries the draft's type; never set. */
   readonly draftType?: Draft;
 }

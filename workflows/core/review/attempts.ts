@@ -66,7 +66,7 @@ export function outcomeOf({ task, attempts }: TaskRecord, earlier: Failure[]): O
 export function afterReview(successes: Outcome[], problems: Problem[]): Outcome[] {
   return successes.flatMap((outcome) => {
     const own = problems.filter(({ step }) => step === outcome.task);
-    if (own.length === 0) return [outcome];
+    if (own.length === 0) return outcome.helped ? [] : [outcome];
     if (problems.some(({ unfixable }) => unfixable)) return [];
     return [{ ...outcome, result: 'wrong', error: `Review: ${own.map(({ code }) => code).join(', ')}` }];
   });

@@ -7,7 +7,7 @@ export interface Fact {
   value: Json;
   evidence: string[];
   bytes: number;
-  /** Who produced it. Absent where a person did. */
+  /** Who produced it. Absent where a person did, or a person's edit was laid over it. */
   agent?: string;
   /** It was faulted, or something that it rests on has changed, so its step runs again. */
   stale?: boolean;

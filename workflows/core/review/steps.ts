@@ -37,7 +37,7 @@ export interface StepsRun {
   changed: string[];
 }
 
-function tooLarge(step: string, { agent, bytes }: Fact, total: number): Problem {
+function tooLarge(step: string, { agent = 'An agent', bytes }: Fact, total: number): Problem {
   const message =
     `${agent} returned ${bytes} bytes for "${step}". That brings the review's data to ${total} bytes, ` +
     `over the limit of ${BOUNDS.reviewBytes}. Return references to large things, not the things.`;
@@ -74,7 +74,7 @@ export async function runSteps(executor: Executor, order: StepsOrder): Promise<S
     }
     run.facts[name] = result.fact;
     const success = source ? undefined : outcomeOf(record, faultedOf(name));
-    if (success) run.successes.push(success);
+    if (success) run.successes.push(result.fact.agent === undefined ? { ...success, helped: true } : success);
     unfinished.delete(name);
   }
 

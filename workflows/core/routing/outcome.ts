@@ -18,6 +18,8 @@ export interface Outcome {
   cost?: number;
   tokens?: number;
   error?: string;
+  /** A person's edit was laid over its answer, so passing the review earns it nothing. */
+  helped?: boolean;
 }
 
 /** The chance of success that a task gives up for an agent that takes half the time, or costs half as much. */

@@ -22,7 +22,8 @@ export function shorten(text: string, maxLength: number): string {
   return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-function faultOfShape(value: unknown, depth: number): string | undefined {
+/** Why a value is not plain JSON data, whatever its size. */
+export function faultOfShape(value: unknown, depth = 0): string | undefined {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return undefined;
   if (typeof value === 'number') return Number.isFinite(value) ? undefined : `holds ${value}, which JSON cannot`;
   const kind = Object.prototype.toString.call(value).slice(8, -1);
@@ -37,7 +38,7 @@ function faultOfShape(value: unknown, depth: number): string | undefined {
 
 /** Why a value cannot be stored as it is, as the end of a sentence about it. */
 export function faultOfData(value: unknown): string | undefined {
-  const fault = faultOfShape(value, 0);
+  const fault = faultOfShape(value);
   const bytes = fault ? 0 : sizeInBytes(value);
   return bytes > BOUNDS.valueBytes ? `is ${bytes} bytes, over the limit of ${BOUNDS.valueBytes}` : fault;
 }
