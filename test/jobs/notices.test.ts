@@ -96,3 +96,9 @@ test('a run whose notices are sent starts no workflow for them, and records no p
   await run.result();
   expect(JSON.stringify(await eventsOf(run))).not.toMatch(/countersignNotices|core_patch/);
 });
+
+test("half an emoji in a notifier's error reaches the record, and the worker lives", async () => {
+  const cut = () => Promise.reject(new TaskError('cut 😀'.slice(0, -1), { kind: 'permanent' }));
+  const run = await (await served({ notify: [cut] })).start();
+  await eventually(async () => noticesOf(await run.get())).toMatchObject([{ status: 'failed', error: 'cut \ufffd' }]);
+});
