@@ -16,7 +16,8 @@ export function createSeal(secret: string): Seal {
   return {
     close: (purpose, value, lifeSeconds) =>
       new EncryptJWT({ value })
-        .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
+        // A session holds the person's groups, which can be hundreds.
+        .setProtectedHeader({ alg: 'dir', enc: 'A256GCM', ...(purpose === 'session' && { zip: 'DEF' }) })
         .setAudience(purpose)
         .setExpirationTime(`${lifeSeconds}s`)
         .encrypt(key),

@@ -62,6 +62,15 @@ function urlOf(name: string, text: string): URL {
   return url;
 }
 
+/** Under Entra's shared issuers, any organisation could sign people in, and say what groups they are in. */
+function issuerOf(text: string): URL {
+  const url = urlOf('COUNTERSIGN_OIDC_ISSUER', text);
+  if (/^https:\/\/login\.microsoftonline\.\w+\/(common|organizations|consumers)(\/|$)/i.test(url.href)) {
+    refuse(`COUNTERSIGN_OIDC_ISSUER must name your own tenant: ${url.origin}/TENANT-ID/v2.0`);
+  }
+  return url;
+}
+
 function personOf(text: string): Required<Person> {
   const [name = '', ...groups] = text.split('=').map(normalise);
   if (!isPersonName(name)) refuse(`"${text}" is not a person. Write NAME, or NAME=GROUP,GROUP.`);
@@ -112,7 +121,7 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: InboxFlags = {}): In
     people,
     oidc: issuer
       ? {
-          issuer: urlOf('COUNTERSIGN_OIDC_ISSUER', issuer),
+          issuer: issuerOf(issuer),
           clientId: need('OIDC_CLIENT_ID', "the inbox's client id at your provider"),
           clientSecret: need('OIDC_CLIENT_SECRET', "the inbox's client secret at your provider"),
           scopes: read('OIDC_SCOPES')?.replace(/[\s,]+/g, ' ') ?? 'openid email profile',

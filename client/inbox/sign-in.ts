@@ -4,6 +4,7 @@ import { admit, personFromClaims } from './access.js';
 import { type SealedCookie, sealedCookie } from './cookies.js';
 import type { Inbox } from './inbox.js';
 import type { Checks } from './oidc.js';
+import { standardClaims } from './provider-claims.js';
 import { Refused } from './refused.js';
 
 const HOUR = 3600;
@@ -60,7 +61,8 @@ export function signInRoutes(inbox: Inbox): Hono {
       const flow = await begun.read(context);
       if (!flow) throw new Refused('signed_out', 'Signing in took too long, or began in another browser.');
       // Behind a proxy, the address that reached us is not the one that the provider knows.
-      const claims = await provider.finish(new URL(new URL(context.req.url).search, callback), flow.checks);
+      const sent = await provider.finish(new URL(new URL(context.req.url).search, callback), flow.checks);
+      const claims = standardClaims(sent, { ...oidc, allowed: settings.allowed });
       const person = personFromClaims(claims, oidc, { withSlack: settings.slack !== undefined });
       await session.write(context, admit(person, settings));
       begun.clear(context);

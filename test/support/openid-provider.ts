@@ -25,7 +25,7 @@ export async function startOpenIdProvider(inboxUrl, accounts) {
   const client = { client_id: 'inbox', client_secret: 'client+secret/for:tests' };
   const provider = new Provider(server.url, {
     clients: [{ ...client, redirect_uris: [`${inboxUrl}/auth/callback`] }],
-    claims: { email: ['email', 'email_verified'], profile: ['groups', 'nickname'] },
+    claims: { email: ['email', 'email_verified'], profile: ['groups', 'nickname', 'xms_edov', 'hasgroups'] },
     findAccount: (_context, sub) => ({
       accountId: sub,
       claims: (use) => ({ sub, ...(accounts[sub]?.[use] ?? { email_verified: true, ...accounts[sub] }) }),
@@ -51,4 +51,19 @@ export async function startOpenIdProvider(inboxUrl, accounts) {
     },
     stop: server.stop,
   };
+}
+
+/** Follows the provider's redirects as a browser would, and returns the one that leads back to the inbox. */
+export async function signInAtProvider(start, account) {
+  let location = new URL(start);
+  const { origin } = location;
+  const cookies = [];
+  while (location.origin === origin) {
+    const form = location.pathname.startsWith('/interaction/') && { method: 'POST', body: `account=${account}` };
+    const { headers } = await fetch(location, { redirect: 'manual', headers: { cookie: cookies.join('; ') }, ...form });
+    cookies.push(...headers.getSetCookie().map((cookie) => cookie.split(';')[0]));
+    if (!headers.has('location')) throw new Error(`The provider stopped at ${location.pathname}.`);
+    location = new URL(headers.get('location'), location);
+  }
+  return location;
 }

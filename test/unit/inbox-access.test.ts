@@ -47,6 +47,8 @@ describe('settings', () => {
     ['INBOX_SECRET', 'short'],
     ['INBOX_ALLOW', ' '],
     ['OIDC_ISSUER', 'http://id.example.com'],
+    ['OIDC_ISSUER', 'https://login.microsoftonline.com/common/v2.0'],
+    ['OIDC_ISSUER', 'https://login.microsoftonline.com/Organizations/v2.0/'],
     ['OIDC_CLIENT_ID', ''],
   ])('a fault in %s (%j) is named', (name, value) => {
     expect(() => readSettings({ ...production, [`COUNTERSIGN_${name}`]: value })).toThrow(`COUNTERSIGN_${name}`);

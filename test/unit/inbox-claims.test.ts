@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { personFromClaims } from '../../client/inbox/access.js';
 import { discoverProvider } from '../../client/inbox/oidc.js';
 import { readSettings } from '../../client/inbox/settings.js';
-import { startOpenIdProvider } from '../support/openid-provider.js';
+import { signInAtProvider, startOpenIdProvider } from '../support/openid-provider.js';
 
 const INBOX = 'https://inbox.example.com';
 const [email, other] = ['lead@example.com', 'other@example.com'];
@@ -20,19 +20,12 @@ beforeAll(async () => {
 });
 afterAll(() => openId.stop());
 
-/** Follows the provider's redirects as a browser would, up to the one that leads back to the inbox. */
 async function signIn(account, env = {}, withSlack = false) {
   const { oidc } = readSettings({ ...openId.env, ...env });
   const provider = await discoverProvider(oidc, { withSlack });
-  let { location, checks } = await provider.begin(new URL('/auth/callback', INBOX));
-  const cookies = [];
-  while (location.origin === oidc.issuer.origin) {
-    const form = location.pathname.startsWith('/interaction/') && { method: 'POST', body: `account=${account}` };
-    const { headers } = await fetch(location, { redirect: 'manual', headers: { cookie: cookies.join('; ') }, ...form });
-    cookies.push(...headers.getSetCookie().map((cookie) => cookie.split(';')[0]));
-    location = new URL(headers.get('location') ?? INBOX, location);
-  }
-  return personFromClaims(await provider.finish(location, checks), oidc, { withSlack });
+  const { location, checks } = await provider.begin(new URL('/auth/callback', INBOX));
+  const callback = await signInAtProvider(location, account);
+  return personFromClaims(await provider.finish(callback, checks), oidc, { withSlack });
 }
 
 test('a claim that the ID token lacks comes from the user info, and the others from the token', async () => {
