@@ -3,12 +3,44 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
 import { CountersignError } from '../../workflows/core/values/error.js';
-import { cachedFile } from './cached-file.js';
+import { cachedProgram, EXECUTABLE_SUFFIX, FETCH_TIMEOUT_MS, type Supplier } from './cached-program.js';
 
 const VERSION = '1.7.0';
-const SUFFIX = process.platform === 'win32' ? '.exe' : '';
 /** The name that the SDK gives its download. */
-const FILE_NAME = `temporal-v${VERSION}${SUFFIX}`;
+const FILE_NAME = `temporal-v${VERSION}${EXECUTABLE_SUFFIX}`;
+
+/** It has a build for Linux on x64 only. */
+const condaForge: Supplier = {
+  name: 'micromamba',
+  needs: ['micromamba'],
+  entry: FILE_NAME,
+  async fetch(scratch: string): Promise<string> {
+    const prefix = join(scratch, 'conda');
+    const from = ['--override-channels', '--channel', 'conda-forge', `temporalio-cli=${VERSION}`];
+    const command = ['create', '--yes', '--quiet', '--prefix', prefix, ...from];
+    await promisify(execFile)('micromamba', command, { timeout: FETCH_TIMEOUT_MS });
+    return join(prefix, 'bin', `temporal${EXECUTABLE_SUFFIX}`);
+  },
+};
+
+/** The SDK downloads only on the way to starting a server, and would do so again each day. */
+const download: Supplier = {
+  name: "the SDK's download",
+  needs: [],
+  entry: FILE_NAME,
+  async fetch(scratch: string): Promise<string> {
+    const { TestWorkflowEnvironment } = await import('@temporalio/testing');
+    const environment = await TestWorkflowEnvironment.createLocal({
+      server: {
+        executable: { type: 'cached-download', version: `v${VERSION}`, downloadDir: scratch },
+        log: { format: 'text', level: 'never' },
+        startupTimeout: '1 minute',
+      },
+    });
+    await environment.teardown();
+    return join(scratch, FILE_NAME);
+  },
+};
 
 /** The path of Temporal's CLI: `COUNTERSIGN_TEMPORAL_CLI`, PATH, conda-forge, or else the SDK's download. */
 export async function resolveTemporal(): Promise<string> {
@@ -18,33 +50,10 @@ export async function resolveTemporal(): Promise<string> {
   if (setting) {
     throw new CountersignError('invalid_option', `COUNTERSIGN_TEMPORAL_CLI is "${setting}", which is not a program.`);
   }
-  return cachedFile(FILE_NAME, install).catch((cause: Error) => {
-    throw new CountersignError(
-      'not_set_up',
-      `Temporal's CLI could not be installed. Put "temporal" on PATH, or set COUNTERSIGN_TEMPORAL_CLI to its path. ${cause.message}`,
-      { cause },
-    );
+  return cachedProgram({
+    name: `Temporal's CLI ${VERSION}`,
+    suppliers: [condaForge, download],
+    advice:
+      'Install it as https://docs.temporal.io/cli says, then put "temporal" on PATH or its path in COUNTERSIGN_TEMPORAL_CLI.',
   });
-}
-
-async function install(scratch: string): Promise<string> {
-  process.stderr.write(`Installing Temporal's CLI ${VERSION}, once.\n`);
-  const micromamba = await which('micromamba', { nothrow: true });
-  if (micromamba) {
-    const prefix = join(scratch, 'conda');
-    const from = ['--override-channels', '--channel', 'conda-forge', `temporalio-cli=${VERSION}`];
-    await promisify(execFile)(micromamba, ['create', '--yes', '--quiet', '--prefix', prefix, ...from]);
-    return join(prefix, 'bin', `temporal${SUFFIX}`);
-  }
-  // The SDK downloads only on the way to starting a server.
-  const { TestWorkflowEnvironment } = await import('@temporalio/testing');
-  const environment = await TestWorkflowEnvironment.createLocal({
-    server: {
-      executable: { type: 'cached-download', version: `v${VERSION}`, downloadDir: scratch },
-      log: { format: 'text', level: 'never' },
-      startupTimeout: '1 minute',
-    },
-  });
-  await environment.teardown();
-  return join(scratch, FILE_NAME);
 }
