@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Client, Connection } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
 import sqlite from 'node-sqlite3-wasm';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { resolveTemporal } from '../../worker/dev-server/resolve-temporal.js';
@@ -44,10 +45,57 @@ test('a server that is killed comes back with its runs, its attributes and ten y
 
   const { client, connection, uiUrl } = await start(directory, 0);
   expect((await client.workflow.getHandle('kept').describe()).status.name).toBe('RUNNING');
-  const { config } = await connection.workflowService.describeNamespace({ namespace: 'default' });
-  expect(Number(config.workflowExecutionRetentionTtl.seconds)).toBe(3653 * 86_400);
+  expect(await retentionDays({ connection })).toBe(3653);
   expect(await missingSearchAttributes(connection, 'default')).toEqual([]);
   expect((await fetch(uiUrl)).status).toBe(200);
+});
+
+const retentionDays = async ({ connection }) => {
+  const { config } = await connection.workflowService.describeNamespace({ namespace: 'default' });
+  return Number(config.workflowExecutionRetentionTtl.seconds) / 86_400;
+};
+const keepFor = ({ connection }, days) =>
+  connection.workflowService.updateNamespace({
+    namespace: 'default',
+    config: { workflowExecutionRetentionTtl: msToTs(`${days} days`) },
+  });
+
+test('after a clean stop, a copy of the database file alone holds every run', async () => {
+  const [directory, elsewhere] = [await newDirectory(), await newDirectory()];
+  const first = await start(directory);
+  const ids = Array.from({ length: 20 }, (_, index) => `run-${index}`);
+  for (const workflowId of ids) await first.client.workflow.start('waits', { workflowId, taskQueue: 'nobody' });
+  await keepFor(first, 5000);
+  await mkdir(join(directory, 'temporal', 'temporal.db.lock'));
+  await Promise.all([first.stop(), first.stop(), first.exited]);
+  expect((await readdir(directory, { recursive: true })).sort()).toEqual(
+    ['', '.gitignore', 'server.log', 'temporal.db'].map((name) => join('temporal', name)),
+  );
+
+  await mkdir(join(elsewhere, 'temporal'));
+  await copyFile(join(directory, 'temporal', 'temporal.db'), join(elsewhere, 'temporal', 'temporal.db'));
+  const copy = await start(elsewhere);
+  const runs = await Promise.all(ids.map((id) => copy.client.workflow.getHandle(id).describe()));
+  expect(runs.map(({ status }) => status.name)).toEqual(ids.map(() => 'RUNNING'));
+  expect(await retentionDays(copy)).toBe(5000);
+});
+
+test('a retention that was lowered, or a database that was deleted, is back at ten years at the next start', async () => {
+  const directory = await newDirectory();
+  const first = await start(directory);
+  await keepFor(first, 1);
+  await first.stop();
+  const second = await start(directory);
+  expect(await retentionDays(second)).toBe(3653);
+
+  // A crash leaves the old database's log behind.
+  await second.client.workflow.start('waits', { workflowId: 'deleted', taskQueue: 'nobody' });
+  process.kill(second.pid, 'SIGKILL');
+  await second.exited;
+  await rm(join(directory, 'temporal', 'temporal.db'));
+  const third = await start(directory);
+  expect(await retentionDays(third)).toBe(3653);
+  await expect(third.client.workflow.getHandle('deleted').describe()).rejects.toThrow(/not found/);
 });
 
 test('only what Countersign searches by is indexed, and any other search still works', async () => {
@@ -115,7 +163,7 @@ test('a server that says that it serves and then crashes is started again', asyn
 
 test('the server outlasts a Ctrl-C, but not its parent', async () => {
   const script = `
-    import { startServer } from './dist/worker/server/start-server.js';
+    import { startServer } from './dist/worker/dev-server/start-server.js';
     process.on('SIGINT', () => console.log('interrupted'));
     console.log((await startServer({ directory: process.argv[1], port: 0, uiPort: false })).address);`;
   const parent = spawn(process.execPath, ['--input-type=module', '--eval', script, await newDirectory()], {

@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { freePort, LOOPBACK } from '../ports.js';
 
-/** A server that listens on `port`, or a process that has until `startsBy` to start one. */
+/** A server that listens on `port`, or a process that has until `startsBy` to start or close one. */
 type Holder = { pid: number; port: number } | { pid: number; startsBy: number };
 
 export interface Claim {
   handTo(server: { pid: number; port: number }): Promise<void>;
+  /** Keeps others out while the server is gone, for work on its files. */
+  takeBack(): Promise<void>;
   release(): Promise<void>;
 }
 
@@ -26,9 +28,10 @@ export async function claimDirectory(directory: string): Promise<Claim> {
     await rename(`${file}.new`, file);
   };
   const release = (): Promise<void> => rm(file, { force: true });
+  const take = (): Promise<void> => write({ pid: process.pid, startsBy: Date.now() + START_ALLOWANCE_MS });
   try {
     await mkdir(directory, { recursive: true, mode: 0o700 });
-    await write({ pid: process.pid, startsBy: Date.now() + START_ALLOWANCE_MS });
+    await take();
   } catch (cause) {
     throw new CountersignError('invalid_option', `Cannot keep data in ${directory}: ${(cause as Error).message}`, {
       cause,
@@ -41,7 +44,7 @@ export async function claimDirectory(directory: string): Promise<Claim> {
       .catch(() => undefined);
     if (holder && (await holds(holder))) {
       await release();
-      const where = 'port' in holder ? `at ${LOOPBACK}:${holder.port}` : 'that is starting';
+      const where = 'port' in holder ? `at ${LOOPBACK}:${holder.port}` : 'that is starting or stopping';
       throw new CountersignError(
         'port_in_use',
         `${directory} is in use by a server ${where} (process ${holder.pid}). Use that server, stop it, or choose another directory.`,
@@ -49,7 +52,7 @@ export async function claimDirectory(directory: string): Promise<Claim> {
     }
     await rm(join(directory, other), { force: true });
   }
-  return { handTo: write, release };
+  return { handTo: write, takeBack: take, release };
 }
 
 /** A process id alone proves little, since ids are used again. */

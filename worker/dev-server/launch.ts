@@ -7,6 +7,7 @@ import { ATTRIBUTES } from '../../workflows/core/protocol/names.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { LOOPBACK } from '../ports.js';
 import { typeNameOf } from '../serving/search-attributes.js';
+import { DATABASE_FILE } from './database-file.js';
 
 export interface ServerExit {
   code: number | null;
@@ -19,8 +20,6 @@ export interface ServerProcess {
   /** Resolves once the process is gone. */
   kill(): Promise<void>;
 }
-
-export const DATABASE_FILE = 'temporal.db';
 
 const SETTINGS = {
   // At the stock rates every hop between a workflow and an activity waits about 50 ms.
