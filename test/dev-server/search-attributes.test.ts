@@ -3,6 +3,7 @@ import { NativeConnection } from '@temporalio/worker';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { ensureSearchAttributes } from '../../worker/serving/search-attributes.js';
 import { startTimeSkipping } from '../../worker/testing/time-skipping.js';
+import { ATTRIBUTES } from '../../workflows/core/protocol/names.js';
 import { newNamespace, temporalAddress } from '../support/server.js';
 
 const connection = await Connection.connect({ address: temporalAddress() });
@@ -19,39 +20,25 @@ test('workers that start together add the attributes, and a run can use them at 
   const namespace = await newNamespace(connection);
   const native = await NativeConnection.connect({ address: temporalAddress() });
   onTestFinished(() => native.close());
-  await Promise.all([connection, native, connection].map((each) => ensureSearchAttributes(each, namespace)));
+  const workers = [native, ...Array(7).fill(connection)];
+  await Promise.all(workers.map((each) => ensureSearchAttributes(each, namespace)));
+  const { config } = await connection.workflowService.describeNamespace({ namespace });
+  expect(Object.values(config.customSearchAttributeAliases).sort()).toEqual(
+    Object.values(ATTRIBUTES)
+      .map(({ name }) => name)
+      .sort(),
+  );
   const run = await startWithAttributes(new Client({ connection, namespace }));
   expect((await run.describe()).searchAttributes.CountersignPeople).toEqual(['a', 'b']);
   await expect(ensureSearchAttributes(native, 'absent')).rejects.toThrow('no namespace "absent"');
 });
 
-test('a name that a racing worker gave a second column keeps one', async () => {
-  const namespace = await newNamespace(connection);
-  const { workflowService, operatorService } = connection;
-  const raced = {
-    workflowService,
-    operatorService: {
-      listSearchAttributes: (request) => operatorService.listSearchAttributes(request),
-      async addSearchAttributes(request) {
-        const customSearchAttributeAliases = { Keyword02: 'CountersignJob', Keyword07: 'CountersignJob' };
-        await workflowService.updateNamespace({ namespace, config: { customSearchAttributeAliases } });
-        return operatorService.addSearchAttributes(request);
-      },
-    },
-  };
-  await ensureSearchAttributes(raced, namespace);
-  const { config } = await workflowService.describeNamespace({ namespace });
-  expect(Object.values(config.customSearchAttributeAliases)).toHaveLength(4);
-  expect(config.customSearchAttributeAliases.Keyword02).toBe('CountersignJob');
-});
-
 test('a caller without the operator API passes if they exist, and is otherwise told the fix', async () => {
   // Stands in for Temporal Cloud's refusal. The searches go to the real server.
   const deny = () => Promise.reject(Object.assign(new Error('Request unauthorized.'), { code: 7 }));
-  const restricted = {
-    workflowService: connection.workflowService,
-    operatorService: { listSearchAttributes: deny, addSearchAttributes: deny },
-  };
+  const restricted = Object.create(connection, {
+    operatorService: { value: { listSearchAttributes: deny, addSearchAttributes: deny } },
+  });
   await ensureSearchAttributes(connection, 'default');
   await ensureSearchAttributes(restricted, 'default');
   await expect(ensureSearchAttributes(restricted, await newNamespace(connection))).rejects.toMatchObject({

@@ -5,6 +5,7 @@ import { connect } from '../../client/index.js';
 import { examine } from '../../worker/cli/set-up/doctor.js';
 import { resolveTemporal } from '../../worker/dev-server/resolve-temporal.js';
 import { freePort } from '../../worker/ports.js';
+import { ensureSearchAttributes } from '../../worker/serving/search-attributes.js';
 import { taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { countersign } from '../cli/command.js';
 import { newNamespace, temporalAddress } from '../support/server.js';
@@ -39,6 +40,24 @@ test("the doctor's own advice turns a bare namespace into a healthy one", async 
     expect(code).toBe(0);
   }, PATIENTLY);
 }, 180_000);
+
+test('a second column is named by a worker and by the doctor, and only --repair removes it', async () => {
+  const { connection, workflowService } = client.temporal;
+  const namespace = await newNamespace(connection);
+  const customSearchAttributeAliases = { Keyword02: 'CountersignJob', Keyword07: 'CountersignJob', Keyword09: 'Other' };
+  await workflowService.updateNamespace({ namespace, config: { customSearchAttributeAliases } });
+  const columns = async () =>
+    (await workflowService.describeNamespace({ namespace })).config.customSearchAttributeAliases;
+  const fault = { message: expect.stringMatching(/more than one column holds CountersignJob.*doctor --repair/) };
+  await expect(ensureSearchAttributes(connection, namespace)).rejects.toMatchObject(fault);
+  expect((await examine({ address, namespace }, []))[1]).toMatchObject({ status: 'fail', ...fault });
+  expect(await columns()).toEqual(customSearchAttributeAliases);
+
+  const { stdout } = await countersign(['doctor', '--repair', '--address', address, '--namespace', namespace]);
+  expect(stdout).toContain('Removed Keyword07 (CountersignJob).');
+  expect(await columns()).toEqual({ Keyword02: 'CountersignJob', Keyword09: 'Other' });
+  await ensureSearchAttributes(connection, namespace);
+});
 
 test('a job whose open runs no worker serves is found unasked, even behind a page of other runs', async () => {
   const namespace = await newNamespace(client.temporal.connection);

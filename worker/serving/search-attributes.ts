@@ -1,16 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectionLike } from '@temporalio/client';
+import { poll } from '../../client/temporal/poll.js';
 import { ATTRIBUTES } from '../../workflows/core/protocol/names.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
+import { inTurn } from './set-up-turn.js';
 
 type Attribute = (typeof ATTRIBUTES)[keyof typeof ATTRIBUTES];
-type Services = Pick<ConnectionLike, 'workflowService' | 'operatorService'>;
 
 /** Each type's number in Temporal's API, and its name in Temporal's CLI. */
 const TYPES = { KEYWORD: { code: 2, name: 'Keyword' }, KEYWORD_LIST: { code: 7, name: 'KeywordList' } } as const;
 const GRPC = { invalidArgument: 3, notFound: 5, alreadyExists: 6, permissionDenied: 7, unimplemented: 12 };
-/** A server learns of a new attribute when its caches next refresh. */
-const CACHE_WAIT_MS = 90_000;
+/** A server learns of a new attribute when its caches next refresh, which can take a minute. */
+const CACHE_WAITS_MS = Array<number>(450).fill(200);
 
 export const typeNameOf = (type: Attribute['type']): string => TYPES[type].name;
 
@@ -18,28 +18,29 @@ const statusOf = (error: unknown): unknown => (error as { code?: unknown }).code
 const isClosedToUs = (error: unknown): boolean =>
   statusOf(error) === GRPC.permissionDenied || statusOf(error) === GRPC.unimplemented;
 
-/** Adds the search attributes that the namespace lacks, and resolves once runs can use them. */
-export async function ensureSearchAttributes(connection: Services, namespace: string): Promise<void> {
+/** Adds the search attributes that the namespace lacks, and resolves once runs can use them. It removes nothing. */
+export async function ensureSearchAttributes(connection: ConnectionLike, namespace: string): Promise<void> {
   const missing = await missingSearchAttributes(connection, namespace);
-  if (missing.length === 0) return;
+  const [first] = missing;
+  if (!first) return;
   const searchAttributes = Object.fromEntries(missing.map(({ name, type }) => [name, TYPES[type].code]));
-  await connection.operatorService.addSearchAttributes({ namespace, searchAttributes }).catch((cause: Error) => {
+  const add = (): Promise<unknown> => connection.operatorService.addSearchAttributes({ namespace, searchAttributes });
+  // On SQL, two callers that add a name at the same moment can each give it a column. A server that cannot search has none.
+  const hasColumns = (await isSearchable(connection, namespace, first)) !== undefined;
+  await (hasColumns ? inTurn(connection, namespace, add) : add()).catch((cause: Error) => {
     if (statusOf(cause) === GRPC.alreadyExists) return;
     const message = `${howToAdd(missing, namespace)}\nAdding them from here failed: ${cause.message}`;
     throw new CountersignError('not_set_up', message, { cause });
   });
-  await dropSecondColumns(connection, namespace);
-  const deadline = Date.now() + CACHE_WAIT_MS;
-  for (const attribute of missing) {
-    while ((await isSearchable(connection, namespace, attribute)) === false) {
-      if (Date.now() > deadline) throw new CountersignError('not_set_up', howToAdd(missing, namespace));
-      await sleep(200);
-    }
-  }
+  await assertOneColumnEach(connection, namespace);
+  const areSearchable = async (): Promise<boolean> =>
+    !(await Promise.all(missing.map((attribute) => isSearchable(connection, namespace, attribute)))).includes(false);
+  if (!(await poll(CACHE_WAITS_MS, areSearchable)))
+    throw new CountersignError('not_set_up', howToAdd(missing, namespace));
 }
 
-/** Changes nothing. An attribute of ours with the wrong type is an error. */
-export async function missingSearchAttributes(connection: Services, namespace: string): Promise<Attribute[]> {
+/** Changes nothing. An attribute of ours with the wrong type, or with two columns, is an error. */
+export async function missingSearchAttributes(connection: ConnectionLike, namespace: string): Promise<Attribute[]> {
   const wanted = Object.values(ATTRIBUTES);
   const listed = await connection.operatorService.listSearchAttributes({ namespace }).catch(async (error: unknown) => {
     if (isClosedToUs(error)) return undefined;
@@ -59,6 +60,7 @@ export async function missingSearchAttributes(connection: Services, namespace: s
         `Remove it with: temporal operator search-attribute remove --namespace ${namespace} --name ${clash.name}`,
     );
   }
+  await assertOneColumnEach(connection, namespace);
   return wanted.filter(({ name }) => !(name in types));
 }
 
@@ -73,23 +75,33 @@ export function howToAdd(missing: Attribute[], namespace: string): string {
   ].join('\n');
 }
 
-/**
- * On SQL, two callers that add a name at the same moment can each give it a column. Runs are then written to one and
- * searched in the other. Every caller keeps the same column, so it does not matter who tidies up.
- */
-async function dropSecondColumns(connection: Services, namespace: string): Promise<void> {
+/** Every column but the first that holds one of our attributes, with the attribute's name. Only SQL has columns. */
+async function spareColumns(connection: ConnectionLike, namespace: string): Promise<[column: string, name: string][]> {
   const { config } = await connection.workflowService.describeNamespace({ namespace });
-  const names = config?.customSearchAttributeAliases ?? {};
-  const columns = Object.keys(names).sort();
-  const spare = Object.values(ATTRIBUTES).flatMap(({ name }) =>
-    columns.filter((column) => names[column] === name).slice(1),
-  );
-  if (spare.length === 0) return;
-  const customSearchAttributeAliases = Object.fromEntries(spare.map((column) => [column, '']));
-  await connection.workflowService.updateNamespace({ namespace, config: { customSearchAttributeAliases } });
+  const columns = Object.entries(config?.customSearchAttributeAliases ?? {}).sort();
+  return Object.values(ATTRIBUTES).flatMap(({ name }) => columns.filter(([, held]) => held === name).slice(1));
 }
 
-export async function assertNamespace(connection: Services, namespace: string): Promise<void> {
+async function assertOneColumnEach(connection: ConnectionLike, namespace: string): Promise<void> {
+  const names = new Set((await spareColumns(connection, namespace)).map(([, name]) => name));
+  if (names.size === 0) return;
+  throw new CountersignError(
+    'not_set_up',
+    `In the namespace "${namespace}", more than one column holds ${[...names].join(' and ')}, so lists would miss runs. ` +
+      `Remove the spare columns with: countersign doctor --repair --namespace ${namespace}`,
+  );
+}
+
+/** What runs wrote to these columns can no longer be searched, so only a person may ask for this. */
+export async function removeSpareColumns(connection: ConnectionLike, namespace: string): Promise<string[]> {
+  const spare = await spareColumns(connection, namespace);
+  if (spare.length === 0) return [];
+  const customSearchAttributeAliases = Object.fromEntries(spare.map(([column]) => [column, '']));
+  await connection.workflowService.updateNamespace({ namespace, config: { customSearchAttributeAliases } });
+  return spare.map(([column, name]) => `${column} (${name})`);
+}
+
+export async function assertNamespace(connection: ConnectionLike, namespace: string): Promise<void> {
   await connection.workflowService.describeNamespace({ namespace }).catch((cause: unknown) => {
     if (statusOf(cause) !== GRPC.notFound) throw cause;
     throw new CountersignError(
@@ -103,7 +115,7 @@ export async function assertNamespace(connection: Services, namespace: string): 
 
 /** A query that names an unknown attribute is refused. Undefined on the time-skipping server, which cannot search. */
 async function isSearchable(
-  connection: Services,
+  connection: ConnectionLike,
   namespace: string,
   { name }: Attribute,
 ): Promise<boolean | undefined> {

@@ -1,4 +1,4 @@
-/** What `countersign doctor` checks. It changes nothing, and each fault comes with its fix. */
+/** What `countersign doctor` checks. It changes nothing unless asked to repair, and each fault comes with its fix. */
 
 import { messageOf } from '../../../activities/secrets.js';
 import { connect } from '../../../client/connect.js';
@@ -7,7 +7,12 @@ import { explained } from '../../../client/temporal/faults.js';
 import { literal, search } from '../../../client/temporal/search.js';
 import type { ConnectOptions } from '../../../client/types.js';
 import { taskQueueOf, WORKFLOWS } from '../../../workflows/core/protocol/names.js';
-import { assertNamespace, howToAdd, missingSearchAttributes } from '../../serving/search-attributes.js';
+import {
+  assertNamespace,
+  howToAdd,
+  missingSearchAttributes,
+  removeSpareColumns,
+} from '../../serving/search-attributes.js';
 
 export interface Finding {
   check: 'connection' | 'search attributes' | 'retention' | 'workers';
@@ -39,6 +44,13 @@ async function checkAttributes({ temporal: { connection, options } }: ClientCont
   const missing = await missingSearchAttributes(connection, options.namespace);
   if (missing.length === 0) return [{ status: 'ok', message: 'All are there.' }];
   return [{ status: 'fail', message: howToAdd(missing, options.namespace) }];
+}
+
+async function repairAttributes(context: ClientContext): Promise<Result[]> {
+  const removed = await removeSpareColumns(context.temporal.connection, context.temporal.options.namespace);
+  const message = `Removed ${removed.join(', ')}. A run that was indexed there is missing from lists until it next writes that attribute. Its id still finds it.`;
+  const repairs: Result[] = removed.length > 0 ? [{ status: 'warn', message }] : [];
+  return [...repairs, ...(await checkAttributes(context).catch(failed))];
 }
 
 async function checkRetention({ temporal }: ClientContext): Promise<Result[]> {
@@ -87,7 +99,7 @@ async function checkWorkers(context: ClientContext, jobs: string[]): Promise<Res
   return Promise.all(queues.map(check));
 }
 
-export async function examine(options: ConnectOptions, jobs: string[]): Promise<Finding[]> {
+export async function examine(options: ConnectOptions, jobs: string[], repair = false): Promise<Finding[]> {
   const under = (check: Finding['check'], results: Result[]): Finding[] =>
     results.map((result) => ({ check, ...result }));
   const client = await connect(options).catch(failed);
@@ -100,7 +112,7 @@ export async function examine(options: ConnectOptions, jobs: string[]): Promise<
     const connection = await run('connection', checkConnection);
     if (connection[0]?.status === 'fail') return connection;
     const others = await Promise.all([
-      run('search attributes', checkAttributes),
+      run('search attributes', repair ? repairAttributes : checkAttributes),
       run('retention', checkRetention),
       run('workers', checkWorkers),
     ]);
