@@ -1,7 +1,9 @@
+import { EventEmitter, once } from 'node:events';
 import { createGateway } from 'ai';
 import { source } from 'countersign';
 import { llm } from 'countersign/llm';
-import { expect, test } from 'vitest';
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
+import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { serveOnLoopback } from '../support/loopback.js';
 import { agentContext, failureOf } from './support/contexts.js';
@@ -55,6 +57,9 @@ test.each<[string, Reply, RegExp]>([
   ['cut off, but valid', { answer: { amount: 1 }, finish: 'length' }, /truncated/],
   ['cut off before it began', { text: '', finish: 'length' }, /truncated/],
   ['filtered', { answer: { amount: 1 }, finish: 'content_filter' }, /content-filter/],
+  ['cut off without a word', { text: '{"refund": {"amount": 1}, "note": "a' }, /truncated/],
+  ['ended for an unknown reason', { answer: { amount: 1 }, finish: 'model_length' }, /did not finish/],
+  ['too large a number', { text: '```json\n{"amount": 9007199254740993}\n```' }, /9007199254740993 in "amount"/],
   ['prose', { text: 'Sure! Here is the refund.' }, /not JSON/],
   ['empty', { text: '' }, /not JSON/],
 ])('an answer that is %s is invalid, and is paid for', async (_name, reply, message) => {
@@ -79,6 +84,97 @@ test.each<[Reply, string, unknown]>([
   expect(error.message).not.toContain('sk-model-key');
   expect(requests).toHaveLength(1);
 });
+
+test.each<Reply>([{ text: '```json\n{"amount": 120}\n```' }, { answer: { amount: 120 }, finish: 'eos' }])(
+  'the reply %j is a draft',
+  async (reply) => {
+    expect(await llm({ model: (await modelServer(reply)).model })({}, agentContext(Refund))).toEqual({ amount: 120 });
+  },
+);
+
+const note = z.string().optional();
+const Tree = z.object({
+  note,
+  get children() {
+    return z.array(Tree).optional();
+  },
+});
+const Named = z.object({ note }).meta({ id: 'Named' });
+const Payment = z.discriminatedUnion('by', [
+  z.object({ by: z.literal('card'), note }),
+  z.object({ by: z.literal('cash'), note: z.string().nullable() }),
+]);
+
+test.each<[string, z.ZodType, unknown, unknown, boolean]>([
+  ['optional fields', z.object({ note, link: z.url().optional() }), { note: 'a', link: null }, { note: 'a' }, true],
+  ['a default', z.object({ count: z.int().default(1) }), { count: null }, { count: 1 }, true],
+  ['a field where null is a value', z.object({ note: note.nullable() }), { note: null }, { note: null }, true],
+  ['a tree', Tree, { note: null, children: [{ note: 'a', children: null }] }, { children: [{ note: 'a' }] }, true],
+  [
+    'a named schema',
+    z.object({ a: Named.optional(), b: Named.describe('B') }),
+    { a: null, b: { note: null } },
+    { b: {} },
+    true,
+  ],
+  [
+    'a union',
+    z.array(Payment),
+    {
+      value: [
+        { by: 'card', note: null },
+        { by: 'cash', note: null },
+      ],
+    },
+    [{ by: 'card' }, { by: 'cash', note: null }],
+    true,
+  ],
+  ['an optional output', note, { value: null }, undefined, true],
+  ['a list without its wrapper', z.array(z.int()), [1, 2], [1, 2], true],
+  ['a record', z.record(z.string(), z.object({ note })), { a: { note: null } }, { a: {} }, false],
+  ['a tuple', z.tuple([z.int(), z.object({ note })]), { value: [1, { note: null }] }, [1, {}], false],
+  [
+    'a value of any type',
+    z.object({ any: z.unknown(), note }),
+    { any: { a: null }, note: null },
+    { any: { a: null } },
+    false,
+  ],
+])(
+  "%s: OpenAI's strict mode takes the request, and the task the answer",
+  async (_name, output, answer, draft, strict) => {
+    const { model, requests } = await modelServer({ answer });
+    expect(output.parse(await llm({ model })({}, agentContext(output)))).toEqual(draft);
+    expect(requests[0].body.response_format.json_schema.strict).toBe(strict);
+  },
+);
+
+test('a required field that is null is not made valid', async () => {
+  const output = z.object({ amount: z.coerce.number() });
+  const { model } = await modelServer({ answer: { amount: null } });
+  expect(output.safeParse(await llm({ model })({}, agentContext(output))).success).toBe(false);
+});
+
+test.each(['headers', 'body'] as const)(
+  "a model that is slow with its %s outlasts fetch's limit, and other requests do not",
+  async (before) => {
+    // The five minutes, made short.
+    const usual = getGlobalDispatcher();
+    setGlobalDispatcher(new Agent({ headersTimeout: 100, bodyTimeout: 100 }));
+    onTestFinished(() => setGlobalDispatcher(usual));
+    const gate = new EventEmitter();
+    const { model, baseURL, requests } = await modelServer({
+      answer: { amount: 1 },
+      wait: { before, until: once(gate, 'open') },
+    });
+    const answer = llm({ model })({}, agentContext(Refund));
+    await expect.poll(() => requests, { timeout: 10_000 }).toHaveLength(1);
+    const other = await failureOf(fetch(baseURL, { method: 'POST', body: '{}' }).then((response) => response.text()));
+    expect(other.cause.code).toMatch(/_TIMEOUT$/);
+    gate.emit('open');
+    expect(await answer).toEqual({ amount: 1 });
+  },
+);
 
 test('a provider that is down may come back', async () => {
   const { model, stop } = await modelServer();

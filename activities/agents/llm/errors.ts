@@ -1,4 +1,4 @@
-import { APICallError, LoadAPIKeyError, NoObjectGeneratedError } from 'ai';
+import { APICallError, LoadAPIKeyError } from 'ai';
 import { TaskError } from '../../definitions/errors.js';
 
 /** `Retry-After` is seconds or a date. Some providers add the finer `Retry-After-Ms`. */
@@ -13,21 +13,27 @@ export function retryAfterMs(headers: Record<string, string | undefined>, now: n
   return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
 }
 
-/** Anything but `stop` means that the model did not say all it had to, even where what it said is valid. */
-export function unfinished(finishReason: string): TaskError {
+/** What servers that imitate OpenAI's send in place of `stop`. */
+const OTHER_STOPS = /^(eos|eos_token|end_turn|stop|stop_sequence|complete)$/i;
+
+/** Any other end means that the model did not say all it had to, even where what it said is valid. */
+export function assertFinished({
+  finishReason,
+  rawFinishReason = '',
+}: {
+  finishReason: string;
+  rawFinishReason?: string;
+}): void {
+  if (finishReason === 'stop' || (finishReason === 'other' && OTHER_STOPS.test(rawFinishReason))) return;
   const message =
     finishReason === 'length'
       ? "The model's answer was truncated at the token limit."
       : `The model did not finish its answer (${finishReason}).`;
-  return new TaskError(message, { kind: finishReason === 'error' ? 'transient' : 'invalid_output' });
+  throw new TaskError(message, { kind: finishReason === 'error' ? 'transient' : 'invalid_output' });
 }
 
 /** Says whether asking the same model again can help. */
 export function explainModelError(error: unknown): unknown {
-  if (NoObjectGeneratedError.isInstance(error)) {
-    if (error.finishReason !== 'stop') return unfinished(error.finishReason ?? 'unknown');
-    return new TaskError("The model's answer is not JSON.", { kind: 'invalid_output' });
-  }
   if (LoadAPIKeyError.isInstance(error)) return new TaskError(error.message, { kind: 'permanent' });
   // The AI SDK reports a key that its own gateway refused under one of these names, without the HTTP error.
   if (error instanceof Error && ['GatewayAuthenticationError', 'GatewayError'].includes(error.name)) {

@@ -1,11 +1,14 @@
-import { asSchema, type CallSettings, generateText, jsonSchema, type LanguageModel, Output } from 'ai';
+import { type CallSettings, generateText, jsonSchema, type LanguageModel, Output } from 'ai';
 import { z } from 'zod';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import type { AgentContext } from '../../definitions/agent.js';
-import { TaskError } from '../../definitions/errors.js';
 import type { AnyTaskAgent } from '../any-task-agent.js';
-import { explainModelError, unfinished } from './errors.js';
+import { formatOf } from './answer-format.js';
+import type { Schema } from './empty-fields.js';
+import { assertFinished, explainModelError } from './errors.js';
 import { describeWork, systemMessage, withFeedback } from './prompt.js';
+import { readAnswer } from './read-answer.js';
+import { withoutFetchTimeouts } from './whole-timeout.js';
 
 type ModelSettings = Omit<CallSettings, 'maxRetries' | 'abortSignal' | 'timeout'> &
   Pick<Parameters<typeof generateText>[0], 'providerOptions'>;
@@ -29,18 +32,16 @@ const OptionsSchema = z.object({
   price: z.object({ input: z.number().nonnegative(), output: z.number().nonnegative() }).optional(),
 });
 
-type JsonSchema = Awaited<ReturnType<typeof asSchema>['jsonSchema']>;
+/** Asks the provider for JSON of this schema, and leaves the text unread. */
+function asking(schema: Schema): ReturnType<typeof Output.text> {
+  const { responseFormat } = Output.object({ schema: jsonSchema(schema as Parameters<typeof jsonSchema>[0]) });
+  return { ...Output.text(), responseFormat };
+}
 
-/** Providers take only an object at the top, so any other output is asked for as its field `value`. */
-async function formatOf(output: z.ZodType): Promise<{ schema: JsonSchema; wrapped: boolean }> {
-  try {
-    const schema = await asSchema(output).jsonSchema;
-    if (schema.type === 'object') return { schema, wrapped: false };
-    return { schema: await asSchema(z.object({ value: output })).jsonSchema, wrapped: true };
-  } catch (error) {
-    const message = `The task's output cannot be described to a model: ${(error as Error).message}`;
-    throw new TaskError(message, { kind: 'permanent' });
-  }
+/** The providers that turn strict mode on would have the request refused. */
+function withoutStrictMode(options: ModelSettings['providerOptions'] = {}): ModelSettings['providerOptions'] {
+  const lenient = ['openai', 'openaiCompatible'].map((name) => [name, { strictJsonSchema: false, ...options[name] }]);
+  return { ...options, ...Object.fromEntries(lenient) };
 }
 
 /** A language model as an agent, a planner or a reviewer. It gets no tools: all it can do is answer. */
@@ -50,26 +51,29 @@ export function llm<Input, Needs>(options: LlmOptions<Input, Needs>): AnyTaskAge
   const { instructions, prompt = describeWork, price, ...settings } = options;
 
   const agent: AnyTaskAgent<Input, Needs> = async (input, context) => {
-    const { schema, wrapped } = await formatOf(context.task.output);
-    const result = await generateText({
-      ...settings,
-      system: systemMessage(context, schema, instructions),
-      prompt: withFeedback(prompt(input, context), context),
-      // The worker checks the answer, as it does any agent's. Checking here too would run the transforms twice.
-      output: Output.object({ schema: jsonSchema<{ value?: unknown } | null>(schema) }),
-      maxRetries: 0,
-      abortSignal: context.signal,
-      // This runs before the answer is parsed, so a broken one is paid for too.
-      onStepFinish: ({ usage: { inputTokens = 0, outputTokens = 0 } }) =>
-        context.spend({
-          tokens: inputTokens + outputTokens,
-          cost: price && (inputTokens * price.input + outputTokens * price.output) / 1e6,
-        }),
-    }).catch((error: unknown) => {
+    const { schema, strict, outputOf } = formatOf(context.task.output);
+    const result = await withoutFetchTimeouts(() =>
+      generateText({
+        ...settings,
+        providerOptions: strict ? settings.providerOptions : withoutStrictMode(settings.providerOptions),
+        system: systemMessage(context, schema, instructions),
+        prompt: withFeedback(prompt(input, context), context),
+        output: asking(schema),
+        maxRetries: 0,
+        abortSignal: context.signal,
+      }),
+    ).catch((error: unknown) => {
       throw explainModelError(error);
     });
-    if (result.finishReason !== 'stop') throw unfinished(result.finishReason);
-    return (wrapped ? result.output?.value : result.output) as never;
+    // Before the answer is read, so that a broken one is paid for too.
+    const { inputTokens = 0, outputTokens = 0 } = result.usage;
+    context.spend({
+      tokens: inputTokens + outputTokens,
+      cost: price && (inputTokens * price.input + outputTokens * price.output) / 1e6,
+    });
+    assertFinished(result);
+    // The worker checks the answer, as it does any agent's. Checking here too would run the transforms twice.
+    return outputOf(readAnswer(result.text)) as never;
   };
   return Object.assign(agent, { isModel: true });
 }

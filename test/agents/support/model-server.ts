@@ -13,6 +13,23 @@ export interface Reply {
   status?: number;
   headers?: Record<string, string>;
   hang?: boolean;
+  /** Holds back the headers, or the rest of the body, until the promise resolves. */
+  wait?: { before: 'headers' | 'body'; until: Promise<unknown> };
+}
+
+/** What OpenAI's guide to structured outputs lists as refused in strict mode. */
+function breaksStrictMode(schema): boolean {
+  const { type, properties = {}, required = [], items, anyOf = [], definitions = {}, format = 'date' } = schema;
+  if (schema.$ref) return Object.keys(schema).length > 1;
+  const faults = [
+    !type && anyOf.length === 0,
+    ['oneOf', 'allOf', 'not', 'propertyNames', 'default'].some((keyword) => keyword in schema),
+    !/^(date-time|time|date|duration|email|hostname|ipv4|ipv6|uuid)$/.test(format),
+    type === 'object' && schema.additionalProperties !== false,
+    Object.keys(properties).some((name) => !required.includes(name)),
+  ];
+  const parts = [...Object.values(properties), ...Object.values(definitions), ...anyOf, ...(items ? [items] : [])];
+  return faults.includes(true) || parts.some(breaksStrictMode);
 }
 
 /** A mock of a provider's HTTP API, behind the real provider library. The last reply repeats. */
@@ -20,7 +37,11 @@ export async function modelServer(...replies: Reply[]) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const seen = { body: await json(request), at: Date.now(), closed: once(response, 'close') };
-    const reply = replies[requests.length] ?? replies.at(-1);
+    const { strict, schema } = seen.body.response_format?.json_schema ?? {};
+    const refused = strict && (schema.type !== 'object' || breaksStrictMode(schema));
+    const reply: Reply = refused
+      ? { status: 400, text: 'Invalid schema.' }
+      : (replies[requests.length] ?? replies.at(-1));
     requests.push(seen);
     if (reply.hang) return;
     const message = { role: 'assistant', content: reply.text ?? JSON.stringify(reply.answer) };
@@ -31,6 +52,8 @@ export async function modelServer(...replies: Reply[]) {
           usage: { prompt_tokens: 1000, completion_tokens: 200 },
         };
     response.writeHead(reply.status ?? 200, { 'content-type': 'application/json', ...reply.headers });
+    if (reply.wait?.before === 'body') response.write(' ');
+    await reply.wait?.until;
     response.end(JSON.stringify(body));
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
