@@ -18,14 +18,14 @@ export interface Settings {
 async function codecFromEnvironment(): Promise<PayloadCodec | undefined> {
   const file = process.env.COUNTERSIGN_CODEC?.trim();
   if (!file) return undefined;
-  const { createJiti } = await import('jiti');
-  const codec = await createJiti(import.meta.url)
-    .import<Partial<PayloadCodec> | undefined>(resolve(file), { default: true })
+  const { importProjectFile } = await import('../import-project-file.js');
+  const codec = await importProjectFile<Partial<PayloadCodec> & { default?: Partial<PayloadCodec> }>(resolve(file))
+    .then((exported) => exported.default ?? exported)
     .catch((cause: Error) => {
       const message = `COUNTERSIGN_CODEC names ${file}, which did not load. ${cause.message.split('\n')[0]}`;
       throw new CountersignError('invalid_option', message, { cause });
     });
-  if (codec?.encode && codec.decode) return codec as PayloadCodec;
+  if (codec.encode && codec.decode) return codec as PayloadCodec;
   throw new CountersignError('invalid_option', `The default export of ${file} must have encode() and decode().`);
 }
 

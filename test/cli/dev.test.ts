@@ -56,6 +56,17 @@ test('a bad job file is reported before anything starts', async () => {
   expect(existsSync(join(cwd, 'untouched'))).toBe(false);
 });
 
+test.each(['utf8', 'utf16le'] as const)('a job file sees .env, saved as %s, but the shell wins', async (encoding) => {
+  const lines = ['\ufeffFIRST=1', 'export SECOND="two #2" # a note', 'TEMPORAL_API_KEY=other', ''];
+  writeFileSync(join(cwd, '.env'), lines.join('\r\n'), encoding);
+  onTestFinished(() => rmSync(join(cwd, '.env')));
+  writeFileSync(
+    join(cwd, 'tells.ts'),
+    `const e = process.env; console.log([e.FIRST, e.SECOND, e.TEMPORAL_API_KEY].join('|'));`,
+  );
+  expect((await dev('tells.ts').ended).stdout).toBe('1|two #2|meant-for-another-server\n');
+});
+
 test('a port in use is named', async () => {
   const taken = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => void taken.close());

@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
-import { createJiti } from 'jiti';
 import { isJob, type Job } from '../../activities/definitions/job.js';
 import { messageOf } from '../../activities/secrets.js';
+import { importProjectFile } from '../../client/import-project-file.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 
 const require = createRequire(import.meta.url);
@@ -32,12 +32,13 @@ export async function loadJobs(file: string): Promise<Job[]> {
   const path = resolve(file);
   const found = await stat(path).catch(() => undefined);
   if (!found?.isFile()) throw new CountersignError('not_found', `There is no job file at ${file}.`);
-  const exported = await createJiti(path, { alias: lentModules(path), interopDefault: false })
-    .import<Record<string, unknown>>(path)
-    .catch((cause: unknown) => {
-      const message = messageOf(cause).split('\nRequire stack:')[0];
-      throw new CountersignError('invalid_definition', `${file} did not load. ${message}`, { cause });
-    });
+  const exported = await importProjectFile<Record<string, unknown>>(path, {
+    alias: lentModules(path),
+    interopDefault: false,
+  }).catch((cause: unknown) => {
+    const message = messageOf(cause).split('\nRequire stack:')[0];
+    throw new CountersignError('invalid_definition', `${file} did not load. ${message}`, { cause });
+  });
   const jobs = [...new Set(Object.values(exported).flat().filter(isJob))];
   if (jobs.length > 0) return jobs;
   throw new CountersignError('invalid_definition', `${file} exports no job. Write: export const name = job({ … }).`);

@@ -9,6 +9,7 @@ export interface Places {
   inbox: string;
   links: RunningInbox['links'];
   data: string;
+  envFile?: string;
   jobs: string[];
 }
 
@@ -16,15 +17,18 @@ const row = (label: string, text: string | undefined): string[] =>
   text ? [`  ${paint('dim', label.padEnd(10))}${plain(text)}`] : [];
 
 /** Says in full which server to use wherever the environment would send a command to another. */
-function serverFlags(address: string): { address?: string; namespace?: string } {
-  const { TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE } = process.env;
+function serverFlags(address: string, shell: NodeJS.ProcessEnv): { address?: string; namespace?: string } {
+  const { TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE } = shell;
   return {
     address: address === (TEMPORAL_ADDRESS || '127.0.0.1:7233') ? undefined : address,
     namespace: (TEMPORAL_NAMESPACE || 'default') === 'default' ? undefined : 'default',
   };
 }
 
-export function welcome({ address, webUi, inbox, links, data, jobs: [job, ...others] }: Places): string[] {
+/** @param shell The variables that another terminal has, which are not those of `.env`. */
+export function welcome(places: Places, shell: NodeJS.ProcessEnv): string[] {
+  const { address, webUi, inbox, links, data, envFile } = places;
+  const [job, ...others] = places.jobs;
   const next = [job ? ['run', job, 'INPUT'] : ['worker', 'JOB_FILE'], ['pending']];
   return [
     paint('bold', 'Countersign is ready.'),
@@ -33,6 +37,7 @@ export function welcome({ address, webUi, inbox, links, data, jobs: [job, ...oth
     ...row('Web UI', webUi),
     ...row('Temporal', address),
     ...row('Data', data),
+    ...row('Settings', envFile),
     ...links.flatMap(({ person: { name, groups }, url }) => [
       '',
       plain(`To open the inbox as ${name}${groups.length > 0 ? ` (${groups.join(', ')})` : ''}:`),
@@ -40,7 +45,7 @@ export function welcome({ address, webUi, inbox, links, data, jobs: [job, ...oth
     ]),
     '',
     'Next, in another terminal:',
-    ...next.map((parts) => `  ${commandLine(parts, serverFlags(address))}`),
+    ...next.map((parts) => `  ${commandLine(parts, serverFlags(address, shell))}`),
     '',
     'Ctrl-C stops it. Open runs go on at the next start.',
   ];

@@ -11,6 +11,7 @@ import { exitOnceWritten, plainJson, print, tell } from '../output/terminal.js';
 import { senderName } from '../sender.js';
 import { stopRequested } from '../stop-signal.js';
 import { welcome } from './dev-welcome.js';
+import { ENV_FILE, loadEnvFile } from './env-file.js';
 
 export interface DevOptions {
   port: number;
@@ -43,6 +44,8 @@ const serverFault = (data: string, what: string): CountersignError =>
 
 export async function dev(files: string[], options: DevOptions): Promise<void> {
   const { port, uiPort, data, json } = options;
+  const shell = { ...process.env };
+  const envFile = loadEnvFile() ? ENV_FILE : undefined;
   const settings = await planInbox(options);
   const jobs = (await Promise.all(files.map((file) => loadJobs(file)))).flat();
   const [server, { NativeConnection }, { installRuntime }, { startWorker }, { connect }, { startInbox }] =
@@ -78,7 +81,7 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
 
     const { address, uiUrl: webUi } = server;
     const places = { address, webUi, inbox: inbox.url, links: inbox.links, data, jobs: jobs.map(({ name }) => name) };
-    print(...(json ? [plainJson(places)] : welcome(places)));
+    print(...(json ? [plainJson(places)] : welcome({ ...places, envFile }, shell)));
 
     const died = await Promise.race([stopping, server.exited, ...(worker ? [worker.stopped] : [])]);
     if (died) {
