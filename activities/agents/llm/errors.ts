@@ -1,17 +1,6 @@
 import { APICallError, LoadAPIKeyError } from 'ai';
 import { TaskError } from '../../definitions/errors.js';
-
-/** `Retry-After` is seconds or a date. Some providers add the finer `Retry-After-Ms`. */
-export function retryAfterMs(headers: Record<string, string | undefined>, now: number): number | undefined {
-  const after = headers['retry-after'] ?? '';
-  const readings = [
-    Number.parseFloat(headers['retry-after-ms'] ?? ''),
-    after ? Number(after) * 1000 : NaN,
-    Date.parse(after) - now,
-  ];
-  const wait = readings.find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
-}
+import { retryAfterMs } from '../../retry-after.js';
 
 /** What servers that imitate OpenAI's send in place of `stop`. */
 const OTHER_STOPS = /^(eos|eos_token|end_turn|stop|stop_sequence|complete)$/i;
