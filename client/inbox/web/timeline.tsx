@@ -42,8 +42,13 @@ function Details({ details, value, before }: Telling): VNode {
           {reveal(detail)}
         </p>
       ))}
-      {value !== undefined &&
-        (before === undefined ? <Value value={value} /> : <Changes before={before} after={value} />)}
+      {value !== undefined && before !== undefined && <Changes before={before} after={value} />}
+      {value !== undefined && before === undefined && (
+        <details>
+          <summary class="meta">Show it</summary>
+          <Value value={value} />
+        </details>
+      )}
     </>
   );
 }

@@ -117,7 +117,7 @@ const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
   action_outcome: ({ result, who, message, data }) => ({
     sentence: OUTCOMES[result],
     tone: TONES[result],
-    details: [message, listed('Settled by', who)],
+    details: [message && `Error: ${message}`, listed('Settled by', who)],
     value: data ?? undefined,
   }),
   run_ended: ({ result, message }) => ({ sentence: RUN_STATUSES[result], tone: TONES[result], details: [message] }),
