@@ -1,7 +1,10 @@
 import type { RequestOptions } from '@modelcontextprotocol/client';
 import { type Notification, Server, type ServerCapabilities, type ServerContext } from '@modelcontextprotocol/server';
+import { quotedIn } from '../../activities/agents/mcp/quoted-numbers.js';
+import { withUsableOutputSchema } from '../../activities/agents/mcp/tool-schema.js';
 import type { ToolCall } from '../../client/tools/gated-calls.js';
-import { COLLECT_TOOL } from './agent-replies.js';
+import { describeInexact } from '../../workflows/core/values/exact-json.js';
+import { COLLECT_TOOL, notice } from './agent-replies.js';
 import { type AllowRules, isAllowed } from './allow-rules.js';
 import type { Gate } from './gate.js';
 import type { Era, Upstream } from './upstream.js';
@@ -61,12 +64,15 @@ export function createMirror(upstream: Upstream, gate: Gate, rules: AllowRules, 
   server.setRequestHandler('tools/list', async ({ method, params }, context) => {
     upstream.forgetTools();
     const page = await upstream.request({ method, params }, relayed(context));
-    const tools = page.tools.filter(({ name }) => name !== COLLECT_TOOL.name);
+    const tools = page.tools.filter(({ name }) => name !== COLLECT_TOOL.name).map(withUsableOutputSchema);
     return { ...page, tools: page.nextCursor === undefined ? [...tools, COLLECT_TOOL] : tools };
   });
 
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: values, _meta } }, context) => {
     const { signal } = context.mcpReq;
+    const [long] = quotedIn({ _meta });
+    if (long)
+      return notice('invalid', `Nothing was called: ${describeInexact({ ...long, path: long.path.slice(1) })}.`);
     if (name === COLLECT_TOOL.name) {
       return server.projectCallToolResult(await gate.collect(String(values?.id).trim(), signal), undefined);
     }

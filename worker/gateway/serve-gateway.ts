@@ -10,6 +10,7 @@ import { ANYONE } from '../../workflows/core/values/people.js';
 import type { McpOptions } from '../cli/commands/mcp.js';
 import { stopRequested } from '../cli/stop-signal.js';
 import { installRuntime } from '../telemetry/runtime.js';
+import { ExactStdio } from './exact-stdio.js';
 import { startGateway } from './start-gateway.js';
 import { upstreamOf } from './upstream-address.js';
 
@@ -47,7 +48,7 @@ export async function serveGateway(words: string[], options: McpOptions): Promis
     warn: (message) => log.warn(message),
     onStderr: (text) => process.stderr.write(text),
   });
-  const server = serveStdio(gateway.createServer);
+  const server = serveStdio(gateway.createServer, { transport: new ExactStdio() });
   await over;
   await server.close();
   await gateway.stop();

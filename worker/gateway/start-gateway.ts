@@ -1,5 +1,6 @@
 import { INVALID_PARAMS, ProtocolError, type Server } from '@modelcontextprotocol/server';
-import { argumentFault, listTools } from '../../activities/agents/mcp/tools.js';
+import { listTools } from '../../activities/agents/mcp/call.js';
+import { argumentFault } from '../../activities/agents/mcp/tool-schema.js';
 import { GatedCalls, REPLAY_MS, type ToolCall } from '../../client/tools/gated-calls.js';
 import type { ConnectOptions } from '../../client/types.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
@@ -33,7 +34,7 @@ export interface Gateway {
 
 /** Only this process can reach the upstream, so it runs the worker for that upstream's job itself. */
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
-  const upstream = await openUpstream(options.upstream, options.onStderr);
+  const upstream = await openUpstream(options.upstream, options);
   try {
     const tools = await upstream.connection.use(listTools);
     for (const pattern of options.allow ?? []) {

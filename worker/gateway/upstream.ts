@@ -11,8 +11,10 @@ import type {
   Tool,
 } from '@modelcontextprotocol/client';
 import type { McpAddress } from '../../activities/agents/mcp/address.js';
+import { listTools } from '../../activities/agents/mcp/call.js';
 import { McpConnection, NO_TIMEOUT_MS } from '../../activities/agents/mcp/connection.js';
-import { listTools, withoutOutputSchema } from '../../activities/agents/mcp/tools.js';
+import type { ServerHooks } from '../../activities/agents/mcp/read-message.js';
+import { withoutOutputSchema } from '../../activities/agents/mcp/tool-schema.js';
 import { RecentChanges } from '../../client/tools/recent-changes.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { mayChangeThings } from './allow-rules.js';
@@ -50,7 +52,7 @@ async function listenForChanges(client: Client): Promise<void> {
   if (client.getProtocolEra() === 'modern' && Object.values(filter).some(Boolean)) await client.listen(filter);
 }
 
-export async function openUpstream(address: McpAddress, onStderr?: (text: string) => void): Promise<Upstream> {
+export async function openUpstream(address: McpAddress, { onStderr, warn }: ServerHooks): Promise<Upstream> {
   const listeners: Upstream['listeners'] = new Set();
   let tools: Map<string, Tool> | undefined;
   let listVersion = 0;
@@ -60,8 +62,14 @@ export async function openUpstream(address: McpAddress, onStderr?: (text: string
     listVersion++;
   };
 
-  const connection = new McpConnection(address, {
+  const warned = new Set<string>();
+  const connection: McpConnection = new McpConnection(address, {
     onStderr,
+    warn(message) {
+      // The tools are listed again for every gated call.
+      if (!warned.has(message)) warn?.(connection.mask(message));
+      warned.add(message);
+    },
     async onConnect(client) {
       forgetTools();
       client.fallbackNotificationHandler = async (notification) => {

@@ -2,11 +2,17 @@ import type { CallToolResult, Client, Tool } from '@modelcontextprotocol/client'
 import type { CallContext } from '../../definitions/agent.js';
 import { ActionRefused } from '../../definitions/errors.js';
 import { type McpConnection, McpFault, NO_TIMEOUT_MS } from './connection.js';
-import { argumentFault, listTools, withoutOutputSchema } from './tools.js';
+import { argumentFault, withoutOutputSchema } from './tool-schema.js';
 
 interface ToolCall {
   name: string;
   arguments: Record<string, unknown>;
+}
+
+/** Asks the server every time, and leaves nothing in the SDK's cache. */
+export async function listTools(client: Client): Promise<Tool[]> {
+  if (!client.getServerCapabilities()?.tools) return [];
+  return (await client.listTools(undefined, { cacheMode: 'bypass' })).tools;
 }
 
 function request(

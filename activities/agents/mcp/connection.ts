@@ -3,6 +3,7 @@ import { shorten } from '../../../workflows/core/values/json.js';
 import { type McpAddress, parseAddress, secretMask } from './address.js';
 import { HttpTransport, STREAM_BROKE } from './http.js';
 import { ProcessTransport } from './process.js';
+import type { ServerHooks } from './read-message.js';
 
 /** The longest delay that a timer takes. It lifts the SDK's own 60 s, so that the caller's signal governs. */
 export const NO_TIMEOUT_MS = 2 ** 31 - 1;
@@ -25,10 +26,9 @@ export class McpFault extends Error {
   }
 }
 
-export interface ConnectionHooks {
+export interface ConnectionHooks extends ServerHooks {
   /** Runs on each new connection, before any request. */
   onConnect?(client: Client): Promise<void>;
-  onStderr?(text: string): void;
 }
 
 interface Link {
@@ -92,7 +92,7 @@ export class McpConnection {
   async #open(probe: boolean, onLost: () => void): Promise<Link> {
     const { address } = this;
     const transport =
-      'url' in address ? new HttpTransport(address) : new ProcessTransport(address, this.#hooks.onStderr);
+      'url' in address ? new HttpTransport(address, this.#hooks) : new ProcessTransport(address, this.#hooks);
     const client = new Client(
       { name: 'countersign', version: '1' },
       { versionNegotiation: { mode: probe ? 'auto' : 'legacy' } },

@@ -5,14 +5,18 @@ import type { AnyTaskAgent } from '../any-task-agent.js';
 import type { McpAddress } from './address.js';
 import { callApproved, callTool } from './call.js';
 import { McpConnection, McpFault } from './connection.js';
-import { outputOf, textOf } from './tools.js';
+import { quotedIn } from './quoted-numbers.js';
+import { outputOf, recordOf, refuseLongNumbers, textOf } from './tool-result.js';
 
 export type { McpAddress, McpCommand, McpUrl } from './address.js';
 
 export interface McpToolOptions<Input, Needs> {
   /** The default is the task's input. */
   arguments?: (input: Input, context: Needs & AgentContext) => Record<string, unknown>;
-  /** The default is whichever fits the task's output first: the structured content, the text, or the text as JSON. */
+  /**
+   * The default is whichever fits the task's output first: the structured content, the text, or the text as JSON. It
+   * fails where that would drop content, such as an image. `text` includes embedded text documents.
+   */
   output?: (result: CallToolResult & { text: string }) => unknown;
 }
 
@@ -57,8 +61,10 @@ export function mcp(address: McpAddress): McpServer {
       const agent = async (input: Input, context: Needs & AgentContext): Promise<never> => {
         const values = options.arguments?.(input, context) ?? (input as Record<string, unknown>);
         const result = await succeeded(name, callTool(connection, { name, arguments: values }, context));
-        const { output } = options;
-        return (output ? output({ ...result, text: textOf(result) }) : outputOf(result, context.task.output)) as never;
+        if (!options.output) return outputOf(result, context.task.output) as never;
+        const output = await options.output({ ...result, text: textOf(result) });
+        refuseLongNumbers(output, quotedIn(result), context.task.output);
+        return output as never;
       };
       return Object.assign(agent, { close });
     },
@@ -71,7 +77,7 @@ export function mcp(address: McpAddress): McpServer {
         const values = options.arguments?.(context) ?? (context.draft as Record<string, unknown>);
         // A tool that reports an error may have done half of its work, so that is no refusal.
         const result = await succeeded(name, callApproved(connection, { name, arguments: values }, context));
-        return result.structuredContent ?? textOf(result);
+        return recordOf(result);
       };
       return Object.assign(action, { close });
     },

@@ -6,6 +6,7 @@ import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import spawn from 'cross-spawn';
 import { isObject } from '../../../workflows/core/values/json.js';
 import type { McpCommand } from './address.js';
+import { readMessage, type ServerHooks } from './read-message.js';
 
 const GRACE_MS = 1000;
 const DRAIN_MS = 250;
@@ -31,14 +32,14 @@ export class ProcessTransport implements Transport {
   /** The end of what the process wrote to its standard error. */
   stderrTail = '';
   readonly #server: McpCommand;
-  readonly #onStderr?: (text: string) => void;
+  readonly #hooks: ServerHooks;
   #partLine = '';
   #child?: ChildProcess;
   #gone: Promise<void> = Promise.resolve();
 
-  constructor(server: McpCommand, onStderr?: (text: string) => void) {
+  constructor(server: McpCommand, hooks: ServerHooks) {
     this.#server = server;
-    this.#onStderr = onStderr;
+    this.#hooks = hooks;
   }
 
   async start(): Promise<void> {
@@ -56,7 +57,7 @@ export class ProcessTransport implements Transport {
     child.stdout?.setEncoding('utf8').on('data', (text: string) => this.#read(text));
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.stderrTail = (this.stderrTail + text).slice(-STDERR_KEPT);
-      this.#onStderr?.(text);
+      this.#hooks.onStderr?.(text);
     });
     if (child.pid !== undefined) this.#gone = this.#follow(child);
     await once(child, 'spawn');
@@ -99,7 +100,7 @@ export class ProcessTransport implements Transport {
     this.#partLine = lines.pop() ?? '';
     for (const line of lines) {
       try {
-        const message: unknown = JSON.parse(line);
+        const message = readMessage(line, this.#hooks);
         if (isObject(message) && message.jsonrpc === '2.0') this.onmessage?.(message as JSONRPCMessage);
       } catch (error) {
         // Servers print banners and logs among their messages.
