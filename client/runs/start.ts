@@ -6,15 +6,22 @@ import {
   type WorkflowOptions,
 } from '@temporalio/client';
 import type { SearchAttributePair } from '@temporalio/common';
-import { ATTRIBUTES, MEMO, runIdOf, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
+import {
+  ATTRIBUTES,
+  MEMO,
+  runIdOf,
+  storedRunIdsOf,
+  taskQueueOf,
+  WORKFLOWS,
+} from '../../workflows/core/protocol/names.js';
 import type { JobStart, Prepared, StartMemo } from '../../workflows/core/protocol/start.js';
 import { peopleTokens } from '../../workflows/core/record/listing.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { shorten } from '../../workflows/core/values/json.js';
 import { flag, onlyKnown, personName, runKey } from '../../workflows/core/values/options.js';
 import type { ClientContext } from '../temporal/context.js';
-import { unlessNotFound } from '../temporal/faults.js';
 import type { StartOptions } from '../types.js';
+import { type Generation, latestGeneration } from './generations.js';
 import { readClosed } from './read.js';
 
 type Started = { runId: string; existing: boolean };
@@ -46,23 +53,10 @@ export async function startJobWorkflow(
   }
 }
 
-async function latestRun(
-  context: ClientContext,
-  job: string,
-  key: string,
-): Promise<[WorkflowExecutionDescription, number]> {
-  const describe = (generation: number): Promise<WorkflowExecutionDescription> =>
-    context.temporal.workflow.getHandle(runIdOf(job, key, generation)).describe();
-  let latest = await describe(1);
-  for (let generation = 1; ; generation++) {
-    const next = latest.status.name === 'RUNNING' ? undefined : await describe(generation + 1).catch(unlessNotFound);
-    if (!next) return [latest, generation];
-    latest = next;
-  }
-}
-
-function join({ workflowId: runId, memo }: WorkflowExecutionDescription, inputHash: string): Started {
-  if ((memo?.[MEMO.start] as StartMemo | undefined)?.inputHash === inputHash) return { runId, existing: true };
+function join({ run: { workflowId: runId, memo } }: Generation, { inputHash, sentHash }: Prepared): Started {
+  const stored = memo?.[MEMO.start] as StartMemo | undefined;
+  const same = [stored?.inputHash, stored?.sentHash].some((hash) => hash && [inputHash, sentHash].includes(hash));
+  if (same) return { runId, existing: true };
   const message = `The run ${runId} has this key and other input. Use another key, or restart it once it is over.`;
   throw new CountersignError('key_conflict', message);
 }
@@ -90,15 +84,27 @@ export function checkStartOptions(options: StartOptions): StartOptions {
   };
 }
 
+/** The run that stands in the way of a first one. Where starting would find it anyway, that saves looking. */
+async function earlierRun(
+  context: ClientContext,
+  job: string,
+  key: string,
+  formerKey?: string,
+): Promise<Generation | undefined> {
+  const former = formerKey === undefined ? undefined : await latestGeneration(context, job, formerKey);
+  const startFindsFirst = !former && storedRunIdsOf(job, key, 1).length === 1;
+  return (await latestGeneration(context, job, key, startFindsFirst ? 2 : 1)) ?? former;
+}
+
 export async function startRun(
   context: ClientContext,
   job: string,
   prepared: Prepared,
-  options: StartOptions,
+  { key: givenKey, requester, restart }: StartOptions,
 ): Promise<Started> {
-  const { input, inputHash } = prepared;
-  const { key = prepared.key, requester, restart } = options;
-  const begin = async (generation: number): Promise<Started | undefined> => {
+  const { input, inputHash, sentHash } = prepared;
+  /** Starts this generation, or else finds the run that got there first. */
+  const begin = async (key: string, generation: number): Promise<Started | Generation> => {
     const runId = runIdOf(job, key, generation);
     const started = await startJobWorkflow(
       context,
@@ -106,17 +112,22 @@ export async function startRun(
       {
         workflowId: runId,
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
-        memo: { [MEMO.start]: { inputHash, requester } satisfies StartMemo },
+        memo: { [MEMO.start]: { inputHash, sentHash, requester } satisfies StartMemo },
         attributes: requester ? [{ key: ATTRIBUTES.people, value: peopleTokens([], [], requester) }] : [],
       },
     );
-    return started ? { runId, existing: false } : undefined;
+    if (generation > 1) await context.restarts.add(job, runId);
+    if (started) return { runId, existing: false };
+    const found = await latestGeneration(context, job, key);
+    if (found) return found;
+    throw new CountersignError('key_conflict', `The run ${runId} is being deleted. Try again once it is gone.`);
   };
 
-  const first = await begin(1);
-  if (first) return first;
-  const [latest, generation] = await latestRun(context, job, key);
-  if (!restart) return join(latest, inputHash);
-  await assertRestartable(context, latest);
-  return (await begin(generation + 1)) ?? join((await latestRun(context, job, key))[0], inputHash);
+  const { key, formerKey } = givenKey === undefined ? prepared : { key: givenKey, formerKey: undefined };
+  const latest = (await earlierRun(context, job, key, formerKey)) ?? (await begin(key, 1));
+  if ('existing' in latest) return latest;
+  if (!restart) return join(latest, prepared);
+  await assertRestartable(context, latest.run);
+  const next = await begin(latest.key, latest.generation + 1);
+  return 'existing' in next ? next : join(next, prepared);
 }

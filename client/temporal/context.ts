@@ -4,6 +4,7 @@ import { type Client, QueryRejectedError, WorkflowClient } from '@temporalio/cli
 import { LRUCache } from 'lru-cache';
 import { jobOfRun, taskQueueOf } from '../../workflows/core/protocol/names.js';
 import type { JobHandle } from '../../workflows/core/protocol/start.js';
+import { Restarts } from '../runs/restarts.js';
 import { isUnanswered, noWorker, SilentWorker } from './faults.js';
 
 /** A poll lasts a minute, so a worker that has not begun one for longer than this is gone. */
@@ -25,6 +26,7 @@ export class ClientContext {
   readonly temporal: Client;
   /** The jobs of the worker that shares this connection. */
   readonly localJobs: Map<string, JobHandle>;
+  readonly restarts: Restarts = new Restarts(this);
   readonly #openOnly: WorkflowClient;
   readonly #served = new LRUCache<string, boolean>({
     max: 1000,

@@ -4,7 +4,17 @@ import { isGrpcServiceError, NamespaceNotFoundError, ValueError, WorkflowNotFoun
 import { CountersignError } from '../../workflows/core/values/error.js';
 import type { Settings } from './settings.js';
 
-const GRPC = { cancelled: 1, deadline: 4, denied: 7, busy: 8, noPoller: 9, unavailable: 14, unauthenticated: 16 };
+const GRPC = {
+  cancelled: 1,
+  invalid: 3,
+  deadline: 4,
+  denied: 7,
+  busy: 8,
+  noPoller: 9,
+  unimplemented: 12,
+  unavailable: 14,
+  unauthenticated: 16,
+};
 
 function grpcCauseOf(error: unknown): { code: number; details: string } | undefined {
   if (isGrpcServiceError(error)) return error;
@@ -70,6 +80,14 @@ export function explained(cause: unknown): unknown {
 
 export const lacksAttributes = (error: unknown): boolean =>
   /search attribute.*Countersign[A-Z]|Countersign[A-Z].*search attribute/i.test(grpcCauseOf(error)?.details ?? '');
+
+/** The time-skipping server lists nothing. */
+export const lacksIndex = (error: unknown): boolean => grpcCauseOf(error)?.code === GRPC.unimplemented;
+
+export function isIdTooLong(error: unknown): boolean {
+  const { code, details = '' } = grpcCauseOf(error) ?? {};
+  return code === GRPC.invalid && /length exceeds/i.test(details);
+}
 
 export function unlessNotFound(error: unknown): undefined {
   if (!(error instanceof WorkflowNotFoundError)) throw error;

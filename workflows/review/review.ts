@@ -1,13 +1,14 @@
 import type { Priority } from '@temporalio/common';
 import { defineQuery, executeChild, setHandler, uuid4, workflowInfo } from '@temporalio/workflow';
 import { callLocal, checkingOptions } from '../call-activity.js';
-import { QUERIES, reviewIdOf, WORKFLOWS } from '../core/protocol/names.js';
+import { QUERIES, reviewIdOf, unfittedReviewIdOf, WORKFLOWS } from '../core/protocol/names.js';
 import type { Problem, Round } from '../core/protocol/record.js';
 import { evidenceOf, valuesOf } from '../core/review/facts.js';
 import { type ReviewEnd, type ReviewStart, runRounds } from '../core/review/rounds.js';
 import { BOUNDS } from '../core/values/bounds.js';
 import type { Json } from '../core/values/json.js';
 import { onlyKnown, wholeNumber } from '../core/values/options.js';
+import { replaysFormat1 } from '../format-1/patch.js';
 import { executorFor } from './run-ahead.js';
 
 /** The child workflow. */
@@ -19,8 +20,10 @@ export async function countersignReview(start: ReviewStart): Promise<ReviewEnd> 
 }
 
 export function startReview(start: ReviewStart, label: number | string, priority?: Priority): Promise<ReviewEnd> {
+  const { workflowId } = workflowInfo();
+  const [id, formerId] = [reviewIdOf(workflowId, label), unfittedReviewIdOf(workflowId, label)];
   return executeChild<typeof countersignReview>(WORKFLOWS.review, {
-    workflowId: reviewIdOf(workflowInfo().workflowId.slice(0, 230), label),
+    workflowId: id !== formerId && replaysFormat1() ? formerId : id,
     args: [start],
     priority,
     staticSummary: `${start.spec.job}: plan, execute and review`,

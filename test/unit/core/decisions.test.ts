@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decisionOf, readAnswer } from '../../../workflows/core/approval/answer.js';
-import { jobOfRun, runIdOf } from '../../../workflows/core/protocol/names.js';
+import { earlierRunIdsOf, jobOfRun, reviewIdOf, runIdOf } from '../../../workflows/core/protocol/names.js';
 import { fitRecord, newRecord } from '../../../workflows/core/record/entries.js';
 import { attemptsLeft, backoffBefore, withLost } from '../../../workflows/core/review/attempts.js';
 import { planProblems } from '../../../workflows/core/review/plan.js';
@@ -86,6 +86,24 @@ test("a run's id leads back to its job, and no two runs share one", () => {
   holds(runs, runs, (one, other) => {
     expect(jobOfRun(runIdOf(...one))).toBe(one[0]);
     expect(runIdOf(...one) === runIdOf(...other)).toBe(canonical(one) === canonical(other));
+  });
+});
+
+test('ids fit in 255 bytes, stay as they are where they did, and lead to earlier generations', () => {
+  const keys = fc.tuple(
+    fc.constantFrom('k', 'я', '注', '🙏'),
+    fc.integer({ min: 1, max: 80 }),
+    fc.constantFrom('', 'k'.repeat(79)),
+  );
+  holds(fc.constantFrom('a', 'a'.repeat(64)), keys, (job, [letter, count, rest]) => {
+    const key = letter.repeat(count) + rest;
+    const ids = [1, 2, 10].map((generation) => runIdOf(job, key, generation));
+    for (const id of [...ids, ...ids.map((id) => reviewIdOf(id, 'abcdefgh'))])
+      expect([Buffer.byteLength(id) <= 255, id.isWellFormed()]).toEqual([true, true]);
+    expect(ids[0] === `${job}/${key}`).toBe(Buffer.byteLength(`${job}/${key}`) <= 255);
+    expect(reviewIdOf(runIdOf(job, `${key}x`), 1)).not.toBe(reviewIdOf(runIdOf(job, `${key}y`), 1));
+    expect(earlierRunIdsOf(ids[2], key)).toEqual(expect.arrayContaining([ids[0], ids[1], `${job}/${key}`]));
+    expect(earlierRunIdsOf(ids[0], key)).toEqual([]);
   });
 });
 

@@ -1,5 +1,7 @@
 /** Every name that crosses Temporal. Stored histories hold them, so none may change. */
 
+import { shortHash } from '../values/hash.js';
+
 export const WORKFLOWS = {
   job: 'countersignJob',
   review: 'countersignReview',
@@ -36,10 +38,53 @@ export const taskQueueOf = (job: string): string => `countersign/${job}`;
 /** There is one strategy memory for each task queue. */
 export const memoryIdOf = (taskQueue: string): string => `memory:${taskQueue}`;
 
+/** Temporal on Postgres takes no longer id. */
+const ID_BYTES = 255;
+/** Leaves room for the longest job's name, a generation and the label of a review. */
+const KEPT_BYTES = 140;
+
+const bytesOf = (text: string): number => new TextEncoder().encode(text).length;
+
+/** An id that would be too long keeps the start of its name, and a hash of all of it. */
+function fittedId(prefix: string, name: string): string {
+  if (bytesOf(prefix + name) <= ID_BYTES) return prefix + name;
+  const kept = [...name].slice(0, KEPT_BYTES);
+  while (bytesOf(kept.join('')) > KEPT_BYTES) kept.pop();
+  return `${prefix}${kept.join('')}~${shortHash(name)}`;
+}
+
+export const restartPrefixOf = (job: string): string => `${job}~`;
+
+const prefixOf = (job: string, generation: number): string =>
+  generation === 1 ? `${job}/` : `${restartPrefixOf(job)}${generation}/`;
+
 /** A restart is the next generation under a new id, so Temporal settles a race between two restarts. */
-export const runIdOf = (job: string, key: string, generation = 1): string =>
-  generation === 1 ? `${job}/${key}` : `${job}~${generation}/${key}`;
+export const runIdOf = (job: string, key: string, generation = 1): string => fittedId(prefixOf(job, generation), key);
+
+/** The ids that a run may be stored under: 0.1.0 shortened none, and some servers take longer ones. */
+export const storedRunIdsOf = (job: string, key: string, generation: number): string[] => [
+  ...new Set([runIdOf(job, key, generation), prefixOf(job, generation) + key]),
+];
 
 export const jobOfRun = (runId: string): string => runId.split(/[~/]/, 1)[0] as string;
 
-export const reviewIdOf = (runId: string, label: number | string): string => `review-${label}:${runId}`;
+/** `name` is the key, or what a long one was shortened to. */
+export function partsOfRunId(runId: string): { generation: number; name: string } {
+  const [prefix = '', generation = '1'] = /^[^~/]*(?:~(\d{1,6}))?\//.exec(runId) ?? [];
+  return { generation: Number(generation), name: runId.slice(prefix.length) };
+}
+
+/** The ids that a run's earlier generations may have, oldest first. It takes the key since a long one is not in the id. */
+export function earlierRunIdsOf(runId: string, key: string): string[] {
+  const earlier = Array.from({ length: partsOfRunId(runId).generation - 1 }, (_, index) => index + 1);
+  return earlier.flatMap((generation) => storedRunIdsOf(jobOfRun(runId), key, generation));
+}
+
+/** As 0.1.0 wrote it, which counted characters where Temporal counts bytes. */
+export const unfittedReviewIdOf = (runId: string, label: number | string): string =>
+  `review-${label}:${runId.slice(0, 230)}`;
+
+export function reviewIdOf(runId: string, label: number | string): string {
+  const unfitted = unfittedReviewIdOf(runId, label);
+  return bytesOf(unfitted) <= ID_BYTES && !/\p{Cs}/u.test(unfitted) ? unfitted : fittedId(`review-${label}:`, runId);
+}

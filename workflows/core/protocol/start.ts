@@ -5,8 +5,12 @@ import type { RunRecord } from './record.js';
 export interface Prepared {
   input: Json;
   key: string;
-  /** Equal for equal inputs, so that a key started again with other input is noticed. */
+  /** The default key of 0.1.0, which also counted what the schema filled in. Absent where it is the same. */
+  formerKey?: string;
+  /** Of the whole input, so that a key started again with other input is noticed. */
   inputHash: string;
+  /** Of the fields that were sent, which no default can change. */
+  sentHash: string;
 }
 
 export type Preparation = Prepared | { error: string };
@@ -30,8 +34,7 @@ export interface JobStart {
 }
 
 /** What a run's memo holds from its start. */
-export interface StartMemo {
-  inputHash: string;
+export interface StartMemo extends Partial<Pick<Prepared, 'inputHash' | 'sentHash'>> {
   requester?: string;
   /** This workflow only settles the outcome of an earlier one with the same id. */
   settles?: boolean;
