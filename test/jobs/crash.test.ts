@@ -9,7 +9,8 @@ import { temporalAddress, uniqueName } from '../support/server.js';
 test('a worker is killed after two payments, before it reports them, and in the middle of a task', async () => {
   const [allUnderWay, killed] = [gate(), gate()];
   let underWay = 0;
-  const bank = await startBank(() => {
+  const bank = await startBank(({ operation }) => {
+    if (operation === 'read') return;
     if (++underWay === 3) allUnderWay.open();
     return killed.opened;
   });
@@ -17,8 +18,10 @@ test('a worker is killed after two payments, before it reports them, and in the 
   const client = await connect({ address: settings.address });
   let worker = await startWorkerProcess(settings);
   onTestFinished(() => Promise.all([worker.kill(), client.close(), bank.stop()]));
-  const start = async (job, orderId, hold) =>
-    runOn(client, (await client.start(job + settings.suffix, { orderId, amount: 5, quorum: 1, hold })).runId);
+  const start = async (job, orderId, hold) => {
+    const input = { ticket: orderId, generation: 1, orderId, account: orderId, amount: 5, quorum: 1, hold };
+    return runOn(client, (await client.start(job + settings.suffix, input)).runId);
+  };
 
   const [safe, unsafe, thinking] = [
     await start('guarded', 'a'),
@@ -42,6 +45,6 @@ test('a worker is killed after two payments, before it reports them, and in the 
   expect(bank.payments).toHaveLength(2);
 
   await thinking.asked();
-  const { attempts } = (await thinking.get()).rounds[0].tasks[1];
+  const { attempts } = (await thinking.get()).rounds[0].tasks.find(({ task }) => task === 'write_draft');
   expect(attempts.map(({ result }) => result)).toEqual(['unknown', 'success']);
 });

@@ -1,37 +1,68 @@
-/** A worker for two refund jobs: one whose payment is safe to repeat, and one whose payment is not. */
+/**
+ * A worker for two refund jobs: one whose payment is safe to repeat, and one whose payment is not.
+ * With `changed`, it serves them as a later deploy would: more fields, one more check and agent, and other wording.
+ */
 
 import { randomUUID } from 'node:crypto';
 import { job, source, task } from 'countersign';
 import { installRuntime, startWorker } from 'countersign/worker';
 import { z } from 'zod';
 
-const { address, bankUrl, suffix, breakKey } = JSON.parse(process.argv[2]);
-const input = z.object({ orderId: z.string(), amount: z.int(), quorum: z.int(), hold: z.boolean().optional() });
+const { address, bankUrl, suffix, approvers, breakKey, changed } = JSON.parse(process.argv[2]);
+const Refund = z.object({
+  ticket: z.string(),
+  generation: z.int(),
+  orderId: z.string(),
+  account: z.string(),
+  amount: z.int(),
+});
+const input = Refund.extend({
+  quorum: z.int(),
+  hold: z.boolean().optional(),
+  ...(changed && { currency: z.string().default('EUR') }),
+});
+const output = changed ? Refund.extend({ memo: z.string().optional() }) : Refund;
 
-async function bank(path, body) {
-  const response = await fetch(`${bankUrl}/${path}`, { method: 'POST', body: JSON.stringify(body) });
-  return response.json();
+async function bank(operation, body) {
+  const options = { method: 'POST', body: JSON.stringify({ ...body, pid: process.pid }) };
+  return (await fetch(`${bankUrl}/${operation}`, options)).json();
+}
+
+async function write(given) {
+  if (given.hold) await bank('think', { ticket: given.ticket });
+  return Refund.parse(given);
 }
 
 function refund(kind, idempotent) {
-  const order = source({ name: 'read_order', input, output: z.int(), quick: idempotent, read: () => 1000 });
-  const write = async ({ orderId, amount, hold }) => {
-    if (hold) await bank('think', { orderId });
-    return { orderId, amount };
-  };
-  const output = z.object({ orderId: z.string(), amount: z.int() });
-  const draft = task({ name: 'write_draft', input, needs: { order }, output, agents: { write } });
+  const reading = (field, options) =>
+    source({
+      name: `read_${field}`,
+      input,
+      output: z.int(),
+      quick: idempotent,
+      read: async ({ ticket, orderId }) => (await bank('read', { ticket, orderId }))[field],
+      ...options,
+    });
+  const revision = reading('revision');
+  const balance = reading('balance');
+  const agents = changed ? { write, rewrite: write } : { write };
+  const draft = task({ name: 'write_draft', input, needs: { revision }, output, agents });
   const pay = ({ draft, idempotencyKey }) =>
-    bank('pay', { ...draft, key: idempotent ? (breakKey ? randomUUID() : idempotencyKey) : undefined });
+    bank('pay', { ...draft, job: kind, key: idempotent ? (breakKey ? randomUUID() : idempotencyKey) : undefined });
   return job({
     name: kind + suffix,
     input,
-    key: ({ orderId }) => orderId,
-    steps: { order, draft },
-    review: { checks: { too_much: ({ order, draft }) => draft.amount > order } },
+    key: ({ ticket }) => ticket,
+    steps: { revision, balance, draft },
+    review: {
+      checks: {
+        too_much: { when: ({ balance, draft }) => draft.amount > balance, unfixable: true },
+        ...(changed && { nothing_to_pay: ({ draft }) => draft.amount <= 0 }),
+      },
+    },
     confirm: {
-      ask: ({ draft }) => `Refund ${draft.amount}?`,
-      approvers: ['ann', 'bo', 'cy'],
+      ask: ({ draft, revision }) => `${changed ? 'Pay back' : 'Refund'} ${draft.amount} at revision ${revision}?`,
+      approvers,
       policy: ({ input }) => ({ quorum: input.quorum }),
     },
     action: { idempotent, run: pay },

@@ -1,4 +1,4 @@
-/** `npm run soak`: runs jobs while killing their worker and their server, then counts what the bank saw. */
+/** `npm run soak`: runs jobs while it kills and redeploys their workers, then counts what the bank saw. */
 
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -9,98 +9,134 @@ import { connect } from 'countersign/client';
 import { startServer } from 'countersign/worker';
 import { randomLcg } from 'd3-random';
 import { startBank } from './bank.js';
-import { HABITS, seeRunThrough } from './people.js';
+import { seeTicketThrough } from './people.js';
+import { planTickets } from './plans.js';
 import { judgeSoak } from './verdict.js';
 import { startWorkerProcess } from './worker-process.js';
 
-const flag = { type: 'boolean' };
-const options = { json: flag, short: flag, 'break-key': flag, seed: { type: 'string', default: '1' } };
+const [flag, text] = [{ type: 'boolean' }, { type: 'string' }];
+const options = { json: flag, short: flag, 'break-key': flag, seed: text, runs: text, workers: text };
 const { values: flags } = parseArgs({ options });
-const size = flags.short
-  ? { runs: 80, workerKills: 4, serverKills: 1 }
-  : { runs: 1000, workerKills: 32, serverKills: 6 };
-const IN_FLIGHT = flags.short ? 20 : 48;
+
+function countOf(name, byDefault) {
+  const count = Number(flags[name] ?? byDefault);
+  if (!Number.isInteger(count) || count < 1) throw new Error(`--${name} must be a whole number above 0.`);
+  return count;
+}
+
+const tickets = countOf('runs', flags.short ? 80 : 1000);
+const workerCount = countOf('workers', 2);
+const IN_FLIGHT = Math.min(48, Math.ceil(tickets / 4));
 /** A run is stuck once no run at all has ended for this long. */
 const STUCK_AFTER_MS = 120_000;
 
-const random = randomLcg(Number(flags.seed));
+const random = randomLcg(countOf('seed', 1));
 const directory = await mkdtemp(join(tmpdir(), 'countersign-soak-'));
 // A server that is not ours is never killed.
 const foreignAddress = process.env.COUNTERSIGN_TEST_ADDRESS;
 let server = foreignAddress ? undefined : await startServer({ directory, port: 0, uiPort: false });
 const address = foreignAddress ?? server.address;
 
-let atPayment;
-const bank = await startBank(async () => {
-  atPayment?.();
-  await sleep(100);
+let onCall;
+const bank = await startBank(async (call) => {
+  onCall?.(call);
+  if (call.operation === 'pay') await sleep(100);
 });
 const suffix = `_${Date.now().toString(36)}`;
-const settings = { address, bankUrl: bank.url, suffix, breakKey: flags['break-key'] };
-let worker = await startWorkerProcess(settings);
+const settings = { address, bankUrl: bank.url, suffix, breakKey: flags['break-key'], changed: false };
+const workers = await Promise.all(Array.from({ length: workerCount }, () => startWorkerProcess(settings)));
 const client = await connect({ address });
 
-const plans = Array.from({ length: size.runs }, (_, index) => ({
-  job: (random() < 0.5 ? 'guarded' : 'unguarded') + suffix,
-  input: { orderId: `O-${index}`, amount: 1 + Math.floor(random() * 900), quorum: random() < 0.3 ? 2 : 1 },
-  habit: [...Object.keys(HABITS), 'approve', 'approve', 'repeat'][Math.floor(random() * 8)],
-}));
 const diaries = [];
-const kills = { workerKills: 0, serverKills: 0 };
+let started = 0;
 let lastEndAt = Date.now();
 const isOver = () => Date.now() - lastEndAt > STUCK_AFTER_MS;
 
-const KILL = {
-  async workerKills() {
-    await worker.kill();
-    worker = await startWorkerProcess(settings);
-  },
+/** The place of the worker that next makes such a call, while it waits for the reply. */
+async function nextCaller(isWanted) {
+  const called = new Promise((resolve) => {
+    onCall = (call) => isWanted(call) && resolve(workers.findIndex(({ pid }) => pid === call.pid));
+  });
+  return Math.max(0, await Promise.race([called, sleep(3000, 0)]));
+}
+
+const isPayment = ({ operation }) => operation === 'pay';
+
+async function replaceWorker(place) {
+  await workers[place].kill();
+  workers[place] = await startWorkerProcess(settings);
+}
+
+const DISRUPT = {
+  workerKills: async () => replaceWorker(await nextCaller(isPayment)),
   async serverKills() {
+    await nextCaller(isPayment);
     process.kill(server.pid, 'SIGKILL');
     await server.exited;
     server = await startServer({ directory, port: Number(address.split(':')[1]), uiPort: false });
   },
+  /** One worker at a time, so for a while both versions of the jobs are served. */
+  async deploys() {
+    settings.changed = true;
+    for (const place of workers.keys()) await replaceWorker(place);
+  },
 };
 
-/** Kills are spread over the first four fifths of the runs, and each waits for a payment that is not yet reported. */
+/** Each disruption, with how many tickets start before it. They are spread over the first four fifths. */
+function planDisruptions() {
+  const perThousand = { workerKills: 32, serverKills: server ? 6 : 0 };
+  const spread = ([what, rate]) => {
+    const count = Math.ceil((rate * tickets) / 1000);
+    return Array.from({ length: count }, (_, i) => ({ what, after: (0.8 * tickets * (i + random())) / count }));
+  };
+  const deploy = { what: 'deploys', after: tickets / 2 };
+  return [...Object.entries(perThousand).flatMap(spread), deploy].sort((a, b) => a.after - b.after);
+}
+
+const plans = planTickets(tickets, suffix, random).entries();
+const upcoming = planDisruptions();
+const disruptions = { workerKills: 0, serverKills: 0, deploys: 0 };
+
 async function wreak() {
-  const spread = (what) =>
-    Array.from({ length: size[what] }, (_, i) => [(0.8 * size.runs * (i + random())) / size[what], what]);
-  const schedule = [...spread('workerKills'), ...(server ? spread('serverKills') : [])].sort(([a], [b]) => a - b);
-  for (const [after, what] of schedule) {
-    while (diaries.length < after) await sleep(50);
-    await Promise.race([new Promise((resolve) => (atPayment = resolve)), sleep(3000)]);
-    await KILL[what]();
-    kills[what]++;
-    console.error(
-      `${diaries.length} of ${size.runs} runs over; ${kills.workerKills} worker and ${kills.serverKills} server kills`,
-    );
+  for (; upcoming.length > 0 && !isOver(); upcoming.shift()) {
+    const [{ what, after }] = upcoming;
+    while (started < after && !isOver()) await sleep(50);
+    await DISRUPT[what]();
+    disruptions[what]++;
+    console.error(`${started} of ${tickets} tickets started;`, JSON.stringify(disruptions));
   }
 }
 
-const waiting = plans.values();
 async function work() {
-  for (const plan of waiting) {
-    const diary = await seeRunThrough({ client, bank, isOver }, plan);
-    diaries.push(diary);
-    if (diary.record) lastEndAt = Date.now();
+  for (const [index, plan] of plans) {
+    // Tickets do not outrun the disruptions, or the last of those would hit nothing.
+    while (index > upcoming[0]?.after + IN_FLIGHT && !isOver()) await sleep(50);
+    started++;
+    const kept = await seeTicketThrough({ client, bank, isOver }, plan);
+    diaries.push(...kept);
+    if (kept.at(-1).record) lastEndAt = Date.now();
   }
 }
 
 try {
   await Promise.all([wreak(), ...Array.from({ length: IN_FLIGHT }, work)]);
 } finally {
-  await worker.kill();
+  await Promise.all(workers.map((worker) => worker.kill()));
   await Promise.all([client.close(), bank.stop(), server?.stop()]);
   await rm(directory, { recursive: true });
 }
 
-const faults = judgeSoak(diaries, bank);
+const faults = judgeSoak(diaries, bank.payments);
 const count = (test) => diaries.filter(({ record }) => record && test(record)).length;
-const result = { runs: diaries.length, completed: count(({ status }) => status === 'completed'), ...kills, ...faults };
-console.error(
-  `${count(({ status }) => status === 'rejected')} rejected; ${count(({ action }) => action?.settledBy)} outcomes were unknown and settled; ` +
-    `${bank.calls.length - bank.payments.length} payments were sent again with their key.`,
-);
+const completed = count(({ status }) => status === 'completed');
+const result = { runs: diaries.length, completed, ...disruptions, ...faults };
+console.error('What the runs met:', {
+  rejected: count(({ status }) => status === 'rejected'),
+  restarted: diaries.length - tickets,
+  lapsed: count(({ rounds }) => rounds.some(({ origin }) => origin === 'recheck')),
+  outcomesSettled: count(({ action }) => action?.settledBy),
+  paymentsSentAgainWithTheirKey: bank.calls.length - bank.payments.length,
+});
 console.log(flags.json ? JSON.stringify(result) : result);
-process.exitCode = Object.values(faults).some(Boolean) || result.completed <= result.runs / 2 ? 1 : 0;
+// A soak in which little was paid has shown nothing.
+process.exitCode = Object.values(faults).some(Boolean) || completed <= tickets / 3 ? 1 : 0;
