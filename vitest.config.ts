@@ -2,7 +2,7 @@ import { defineConfig, type TestProjectConfiguration } from 'vitest/config';
 
 const globalSetup = 'test/support/global-setup.ts';
 const testsIn = (folder: string): string[] => [`test/${folder}/**/*.test.ts`];
-const apart = ['unit', 'browser', 'install'];
+const apart = ['unit', 'browser', 'install', 'upgrade'];
 
 /** A project's server starts only if one of its files is run. */
 const projects: TestProjectConfiguration[] = [
@@ -18,6 +18,7 @@ const projects: TestProjectConfiguration[] = [
   },
   { extends: true, test: { name: 'browser', include: testsIn('browser'), globalSetup } },
   { extends: true, test: { name: 'install', include: testsIn('install'), globalSetup, testTimeout: 600_000 } },
+  { extends: true, test: { name: 'upgrade', include: testsIn('upgrade'), hookTimeout: 600_000 } },
 ];
 
 export default defineConfig({
