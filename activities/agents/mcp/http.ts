@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { type JSONRPCMessage, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { getGlobalDispatcher } from 'undici';
 import { isObject } from '../../../workflows/core/values/json.js';
+import { withoutFetchTimeouts } from '../llm/whole-timeout.js';
 import type { McpUrl } from './address.js';
 import { withJsonRewritten } from './http-body.js';
 import { readMessage, type ServerHooks } from './read-message.js';
@@ -12,14 +12,6 @@ const GOODBYE_MS = 1000;
 export const STREAM_BROKE = -1_000_001;
 
 type SendOptions = Parameters<StreamableHTTPClientTransport['send']>[1];
-
-/** Node's `fetch` gives up after five minutes of silence. The process's dispatcher stays, since it may be a proxy's. */
-function patientFetch(url: string | URL, init?: RequestInit): Promise<Response> {
-  const dispatcher = getGlobalDispatcher().compose(
-    (dispatch) => (request, handler) => dispatch({ ...request, headersTimeout: 0, bodyTimeout: 0 }, handler),
-  );
-  return fetch(url, { ...init, dispatcher } as RequestInit);
-}
 
 export class HttpTransport extends StreamableHTTPClientTransport {
   /** By request id. In the 2025 revisions a cancelled request is never answered, and nothing else would end it. */
@@ -39,7 +31,7 @@ export class HttpTransport extends StreamableHTTPClientTransport {
     }
     super(new URL(url), {
       requestInit: { headers },
-      fetch: async (to, init) => withJsonRewritten(await patientFetch(to, init), rewrite),
+      fetch: async (to, init) => withJsonRewritten(await withoutFetchTimeouts(() => fetch(to, init)), rewrite),
     });
     this.#unanswered = unanswered;
   }
