@@ -3,7 +3,9 @@ import { type Call, type Calls, FAILURES, type Reply } from '../workflows/core/p
 import type { Preparation } from '../workflows/core/protocol/start.js';
 import { runsAhead } from '../workflows/core/review/plan.js';
 import type { Json } from '../workflows/core/values/json.js';
-import { act, lookUp, recheck } from './action/act.js';
+import { attemptAction, changeClaim } from './action/attempt-action.js';
+import { lookUp } from './action/call-action.js';
+import type { Services } from './action/services.js';
 import type { Job } from './definitions/job.js';
 import type { Registry } from './definitions/registry.js';
 import { notify } from './notices/notify.js';
@@ -39,7 +41,7 @@ async function describeJob(
 }
 
 /** Everything that Countersign's workflows call. All of users' code runs in here. */
-export function createActivities(registry: Registry, router: Router): Activities {
+export function createActivities(registry: Registry, router: Router, services: Services): Activities {
   const informed =
     <Given, Returned>(activity: (call: Given) => Returned | Promise<Returned>) =>
     (call: Given): Promise<Returned> =>
@@ -66,13 +68,13 @@ export function createActivities(registry: Registry, router: Router): Activities
     countersignRunAhead: (work) => runAhead((name, call) => activities[name](call), work),
     countersignCheck: async (call) => checkRound(router, registry.job(call.job), call),
     countersignCheckEdit: async (call) => checkEdit(registry.job(call.job), call),
-    countersignRecheck: async (call) => recheck(registry.job(call.job), call),
     async countersignReport({ outcomes }) {
       for (const outcome of outcomes) router.report(outcome);
       return null;
     },
     countersignNotify: async (call) => notify(registry.job(call.notice.job), call),
-    countersignAct: async (call) => act(registry.job(call.job), call),
+    countersignAttemptAction: (call) => attemptAction({ registry, router, services }, call),
+    countersignKeep: (call) => changeClaim(services, call),
     countersignLookup: async (call) => lookUp(registry.job(call.job), call),
   };
   return activities;

@@ -1,6 +1,7 @@
 import { Client, Connection } from '@temporalio/client';
 import type { JobHandle } from '../workflows/core/protocol/start.js';
 import { onlyKnown, refuse } from '../workflows/core/values/options.js';
+import { readLimits, withQueues } from './keepers/limits.js';
 import { listPending, listRuns, runOf } from './lists/lists.js';
 import { readStats, steerAgent } from './routing/stats.js';
 import { sendAnswer } from './runs/answer.js';
@@ -52,7 +53,7 @@ export function clientOn(
 
   const client: Countersign = {
     start: explaining(start) as Countersign['start'],
-    get: explaining((runId) => readRecord(context, checkRunId(runId))),
+    get: explaining(async (runId) => withQueues(context, await readRecord(context, checkRunId(runId)))),
     async *watch(runId, options) {
       try {
         yield* watchRun(context, checkRunId(runId), options);
@@ -65,6 +66,7 @@ export function clientOn(
     runOf: explaining((requestId) => runOf(context, requestId)),
     answer: explaining((answer) => sendAnswer(context, answer)),
     cancel: explaining((runId, { by } = {}) => cancelRun(context, checkRunId(runId), by)),
+    limits: explaining(() => readLimits(context)),
     stats: explaining((job) => readStats(temporal, job)),
     steer: explaining((options) => steerAgent(temporal, options)),
     async *audit(options) {

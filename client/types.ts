@@ -116,6 +116,31 @@ export interface UnreadRun extends RunSummary {
   unread: string;
 }
 
+export interface LimitTotal {
+  /** Its shared name, or `JOB/KEY`. */
+  limit: string;
+  by?: string;
+  /** What is spent or reserved within the last `perMs`. */
+  total: number;
+  max: number;
+  perMs: number;
+  countsRuns: boolean;
+  onlyAuto: boolean;
+}
+
+export interface HeldLock {
+  lock: string;
+  runId: string;
+  since: string;
+  /** How many other runs wait for it. */
+  waiting: number;
+}
+
+export interface Limits {
+  totals: LimitTotal[];
+  locks: HeldLock[];
+}
+
 export interface Countersign {
   /** Starts a run, or returns the one that its key already has. Given a name, it asks a worker to check the input. */
   start<Input, Draft>(
@@ -136,6 +161,8 @@ export interface Countersign {
   runOf(requestId: string): Promise<string>;
   answer(answer: AnswerOptions): Promise<Verdict>;
   cancel(runId: string, options?: { by?: string }): Promise<Cancellation>;
+  /** Every limit's totals, and the locks that are held. It needs a worker. */
+  limits(): Promise<Limits>;
   /** What has been learned about the agents of one job, or of every job that has run a task. It needs a worker. */
   stats(job?: string): Promise<JobStats[]>;
   /** Pins, disables or resets an agent. Workers follow within seconds. It needs a worker. */

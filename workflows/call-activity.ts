@@ -40,7 +40,7 @@ export function callLocal<Name extends keyof Calls>(
 export function callRemote<Name extends keyof Calls>(
   name: Name,
   call: Call<Name>,
-  options: Pick<ActivityOptions, 'summary' | 'retry' | 'startToCloseTimeout'>,
+  options: Pick<ActivityOptions, 'summary' | 'retry' | 'startToCloseTimeout' | 'cancellationType'>,
 ): Promise<Reply<Name>> {
   const priority = workflowInfo().workflowType === WORKFLOWS.job ? PRIORITIES.jobActivity : undefined;
   return scheduleActivity(name, [call], { heartbeatTimeout: HEARTBEAT_TIMEOUT_MS, priority, ...options });

@@ -63,6 +63,20 @@ export interface CaseSettings {
   overridable?: string[];
 }
 
+export interface Limit<Facts> {
+  /** The most that may be spent within any period of `per`. */
+  max: number;
+  per: Duration;
+  /** What a run spends. Without it, the limit counts runs. */
+  amount?(facts: Facts): number;
+  /** Gives each value a total of its own, such as each customer. The default is one total for the job. */
+  by?(facts: Facts): string | number;
+  /** Jobs that give the same name share the total, and must define the limit alike. */
+  name?: string;
+  /** With `'auto'` it covers only what the policy lets through, and past it people are asked. Otherwise it makes a case. */
+  only?: 'auto';
+}
+
 export interface ActionSettings<Draft> {
   run: Action<Draft>;
   /** Running it twice with one idempotency key has one effect, so it is retried. The default is false. */
@@ -99,5 +113,12 @@ export interface JobOptions<Name, In extends z.ZodType, Tasks extends Steps> {
   confirm?: NoInfer<ConfirmSettings<Findings<z.output<In>, Tasks>>>;
   cases?: CaseSettings;
   notify?: Notifier[];
+  /**
+   * Runs that name the same lock, in any job, read and act one at a time. The default for a job with sources is one
+   * lock for the whole job. `false` declares that its runs share nothing.
+   */
+  lock?: NoInfer<((facts: Findings<z.output<In>, Tasks>) => string | string[]) | false>;
+  /** Rolling totals that hold across runs and workers. */
+  limits?: NoInfer<Record<string, Limit<Findings<z.output<In>, Tasks>>>>;
   action?: NoInfer<ActionSettings<Outputs<Tasks>['draft']>>;
 }

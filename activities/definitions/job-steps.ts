@@ -1,19 +1,18 @@
 import { z } from 'zod';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
-import { onlyKnown, refuse } from '../../workflows/core/values/options.js';
-import { checkName, entriesOf, invalid } from './checking.js';
-import type { AgentPool, Reviewer, Steps } from './job-options.js';
-import { buildTask, isTask, type Task, TRY_OPTIONS } from './task.js';
+import { invalid } from './checking.js';
+import type { Steps } from './job-options.js';
+import { named, options, readOptions } from './read-options.js';
+import { buildTask, isTask, POOL_OPTIONS, type Task } from './task.js';
 
 const FINDINGS_KEYS = ['input', 'evidence', 'criteria'];
-const POOL_OPTIONS = ['agents', 'weights', ...TRY_OPTIONS];
+const Planner = options(POOL_OPTIONS);
+const Reviewer = options({ criteria: named(z.string('text'), { most: BOUNDS.checks }), ...POOL_OPTIONS });
 
 /** The steps in their declared order, but each after what it needs and the draft last. */
 export function orderSteps(steps: Steps): Task[] {
-  const entries = entriesOf('steps', steps, 1, BOUNDS.steps);
   const byName = new Map<string, Task>();
-  for (const [key, step] of entries) {
-    if (!isTask(step)) refuse(`steps.${key}`, 'a task or a source', step);
+  for (const [key, step] of Object.entries(steps)) {
     if (FINDINGS_KEYS.includes(key))
       invalid(`steps.${key} would hide the "${key}" that a review gets. Choose another key.`);
     if (byName.has(step.name)) invalid(`Two steps are named "${step.name}".`);
@@ -38,26 +37,20 @@ export function orderSteps(steps: Steps): Task[] {
   return [...ordered];
 }
 
-export function plannerTask(planner: AgentPool<unknown, never, unknown>, input: z.ZodType, steps: Task[]): Task {
-  if (!isTask(planner)) onlyKnown('plan', planner, POOL_OPTIONS);
+export function plannerTask(planner: unknown, input: z.ZodType, steps: Task[]): Task {
   const given = { steps: steps.map(({ name, description, spec }) => ({ name, description, needs: spec.needs })) };
   const output = z.object({ steps: z.array(z.string()) });
   if (isTask(planner)) return { ...planner, needs: {}, given, output, spec: { ...planner.spec, needs: [] } };
   const description =
     'Choose which of the declared steps to run for this input. List their names in order, each after the steps ' +
     `that it needs, and end with "${steps.at(-1)?.name}".`;
-  return buildTask(
-    { ...planner, agents: planner.agents as Task['agents'], name: 'plan', description, input, output, given },
-    false,
-  );
+  const pool = readOptions('plan', Planner, planner);
+  return buildTask({ ...pool, name: 'plan', description, input, output, given, needs: {} }, { source: false });
 }
 
-export function reviewerTask(reviewer: Reviewer<unknown, never>, input: z.ZodType, steps: Steps): Task {
-  onlyKnown('review.reviewer', reviewer, ['criteria', ...POOL_OPTIONS]);
-  const { criteria, agents, ...options } = reviewer;
-  const names = entriesOf('review.reviewer.criteria', criteria, 1, BOUNDS.checks).map(([name]) =>
-    checkName("A criterion's name", name),
-  );
+export function reviewerTask(reviewer: unknown, input: z.ZodType, steps: Steps): Task {
+  const { criteria, ...pool } = readOptions('review.reviewer', Reviewer, reviewer);
+  const names = Object.keys(criteria);
   const verdicts = z
     .array(z.object({ criterion: z.enum(names), passed: z.boolean(), reason: z.string() }))
     .refine(
@@ -74,5 +67,5 @@ export function reviewerTask(reviewer: Reviewer<unknown, never>, input: z.ZodTyp
     needs: steps,
     given: { criteria },
   };
-  return buildTask({ ...options, agents: agents as Task['agents'], ...fixed }, false);
+  return buildTask({ ...pool, ...fixed }, { source: false });
 }

@@ -1,17 +1,16 @@
 import type { Duration } from '@temporalio/common';
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { TaskSpec } from '../../workflows/core/protocol/spec.js';
 import type { Weights } from '../../workflows/core/routing/outcome.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
-import { flag, onlyKnown, refuse, wholeNumber } from '../../workflows/core/values/options.js';
+import { refuse } from '../../workflows/core/values/options.js';
 import type { Agent } from './agent.js';
-import { checkFunction, checkName, checkSchema, defining, entriesOf, invalid, timeoutMs } from './checking.js';
+import { checkSchema, defining, invalid } from './checking.js';
+import { callable, count, Flag, Name, named, options, readOptions, Timeout } from './read-options.js';
 
 /** A local activity holds up its workflow task, whose own time-out is ten seconds. */
 const LONGEST_QUICK_MS = 5000;
 const CONTEXT_KEYS = ['problems', 'notes', 'previousDraft', 'spend', 'task', 'signal', 'heartbeat'];
-const SHARED_OPTIONS = ['name', 'description', 'input', 'output', 'needs', 'evidence'];
-export const TRY_OPTIONS = ['maxAttempts', 'timeout', 'backoff', 'quick'];
 
 export interface Task<Input = never, Output = unknown, Needs = unknown, Name extends string = string> {
   readonly kind: 'task';
@@ -72,47 +71,57 @@ export interface SourceOptions<Name, In extends z.ZodType, Out extends z.ZodType
   extends StepOptions<Name, In, Out, Needs> {
   /** Reads, and changes nothing. If its result differs just before the action, the approval lapses. */
   read: AgentOf<In, Out, Needs>;
+  /** With `false`, as for a running total, it is read and checked again, but a change alone voids no approval. */
+  lapses?: boolean;
 }
 
 export const isTask = (value: unknown): value is Task => (value as Task | undefined)?.kind === 'task';
 
-function checkWeights(weights: Weights): void {
-  onlyKnown('weights', weights, ['time', 'cost']);
-  for (const [name, weight] of Object.entries(weights)) {
-    if (!(typeof weight === 'number' && weight >= 0 && weight <= 1))
-      refuse(`weights.${name}`, 'a number from 0 to 1', weight);
-  }
-}
+export const AnyTask = z.custom<Task>(isTask, 'a task or a source');
 
-/** The options with their types erased. */
-type Untyped = Pick<Task, 'name' | 'description' | 'input' | 'output' | 'agents' | 'evidence' | 'weights' | 'given'> &
-  TryOptions & { needs?: Task['needs'] };
+const Weight = z.number('a number from 0 to 1').min(0).max(1).optional();
 
-export function buildTask(options: Untyped, source: boolean): Task {
-  const { name, description, input, output, agents, evidence, weights, given, needs = {}, maxAttempts = 4 } = options;
-  checkName('name', name);
+const TRY_OPTIONS = {
+  maxAttempts: count(BOUNDS.taskAttempts).default(4),
+  timeout: Timeout.optional(),
+  backoff: Timeout.prefault('1 second'),
+  quick: Flag.default(false),
+};
+
+export const POOL_OPTIONS = {
+  agents: named(callable<Agent>(), { most: BOUNDS.agents }),
+  weights: options({ time: Weight, cost: Weight }).optional(),
+  ...TRY_OPTIONS,
+};
+
+const STEP_OPTIONS = {
+  name: Name,
+  description: z.string('text').optional(),
+  input: z.custom<z.ZodType>(),
+  output: z.custom<z.ZodType>(),
+  needs: named(AnyTask, { least: 0, most: BOUNDS.steps, key: z.string() }).default({}),
+  evidence: callable<Task['evidence']>().optional(),
+};
+
+const OfTask = options({ ...STEP_OPTIONS, ...POOL_OPTIONS });
+const OfSource = options({ ...STEP_OPTIONS, read: callable<Agent>(), lapses: Flag.optional(), ...TRY_OPTIONS });
+
+export function buildTask(
+  read: z.output<typeof OfTask> & Pick<Task, 'given'>,
+  kind: Pick<TaskSpec, 'source' | 'lapses'>,
+): Task {
+  const { name, description, input, output, agents, evidence, weights, given, needs, maxAttempts, quick } = read;
+  const { timeout: timeoutMs = quick ? LONGEST_QUICK_MS : 300_000, backoff: backoffMs } = read;
   checkSchema('input', input);
   checkSchema('output', output);
-  checkFunction('evidence', evidence, 'optional');
-  if (weights !== undefined) checkWeights(weights);
-  const agentNames = entriesOf('agents', agents, 1, BOUNDS.agents).map(([agentName, agent]) => {
-    checkFunction(source ? 'read' : `agents.${agentName}`, agent);
-    return checkName("An agent's name", agentName);
-  });
-  const needNames = entriesOf('needs', needs, 0, BOUNDS.steps).map(([key, need]) => {
-    if (CONTEXT_KEYS.includes(key) && !given)
-      invalid(`needs.${key} would hide the agent's own "${key}". Choose another key.`);
-    return isTask(need) ? need.name : refuse(`needs.${key}`, 'a task or a source', need);
-  });
-  const quick = flag('quick', options.quick);
+  if (quick && timeoutMs > LONGEST_QUICK_MS) refuse('The timeout of a quick task', 'at most 5 seconds', timeoutMs);
+  const hidden = given ? undefined : Object.keys(needs).find((key) => CONTEXT_KEYS.includes(key));
+  if (hidden) invalid(`needs.${hidden} would hide the agent's own "${hidden}". Choose another key.`);
+  const [first, second] = Object.keys(agents);
   const spec: TaskSpec = {
-    ...{ name, needs: given ? [] : [...new Set(needNames)], source, quick },
-    agent: agentNames.length === 1 ? agentNames[0] : undefined,
-    maxAttempts: wholeNumber('maxAttempts', maxAttempts, BOUNDS.taskAttempts),
-    timeoutMs: quick
-      ? timeoutMs('The timeout of a quick task', options.timeout ?? LONGEST_QUICK_MS, LONGEST_QUICK_MS)
-      : timeoutMs('timeout', options.timeout ?? '5 minutes'),
-    backoffMs: timeoutMs('backoff', options.backoff ?? '1 second'),
+    ...{ name, ...kind, quick, maxAttempts, timeoutMs, backoffMs },
+    needs: given ? [] : [...new Set(Object.values(needs).map((need) => need.name))],
+    agent: second === undefined ? first : undefined,
   };
   return { kind: 'task', name, description, input, output, needs, agents, evidence, weights, given, spec };
 }
@@ -124,10 +133,7 @@ export function task<
   Out extends z.ZodType,
   Needs extends Record<string, Task> = Record<never, Task>,
 >(options: TaskOptions<Name, In, Out, Needs>): Task<z.input<In>, z.output<Out>, Outputs<Needs>, Name> {
-  return defining('task', options, () => {
-    onlyKnown('task()', options, [...SHARED_OPTIONS, 'agents', 'weights', ...TRY_OPTIONS]);
-    return buildTask(options as Untyped, false) as never;
-  });
+  return defining('task', options, () => buildTask(readOptions('task()', OfTask, options), { source: false })) as never;
 }
 
 /** A task that reads facts. Checks trust it, and it is read again before the action, so it is never a model. */
@@ -138,9 +144,8 @@ export function source<
   Needs extends Record<string, Task> = Record<never, Task>,
 >(options: SourceOptions<Name, In, Out, Needs>): Task<z.input<In>, z.output<Out>, Outputs<Needs>, Name> {
   return defining('source', options, () => {
-    onlyKnown('source()', options, [...SHARED_OPTIONS, 'read', ...TRY_OPTIONS]);
-    if (typeof options.read === 'function' && 'isModel' in options.read)
-      invalid('read cannot be a model, since checks trust a source. Make it a task.');
-    return buildTask({ ...options, agents: { [options.name]: options.read } } as Untyped, true) as never;
+    const { read, lapses, ...rest } = readOptions('source()', OfSource, options);
+    if ('isModel' in read) invalid('read cannot be a model, since checks trust a source. Make it a task.');
+    return buildTask({ ...rest, agents: { [rest.name]: read } }, { source: true, lapses }) as never;
   });
 }

@@ -38,7 +38,7 @@ function frozen<Value>(value: Value): Value {
 }
 
 /** Reading a step that did not run throws: as `undefined` it would let a check pass by accident. */
-async function findingsOf(job: Job, { input, facts, evidence, draft }: CheckCall): Promise<Findings> {
+export async function findingsOf(job: Job, { input, facts, evidence, draft }: CheckCall): Promise<Findings> {
   const shared = frozen({ input: await inputOf(job, input), evidence });
   const steps = Object.entries(job.steps).map(([key, step]): [string, PropertyDescriptor] => {
     const name = step === job.steps.draft ? draft : step.name;

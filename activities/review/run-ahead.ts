@@ -4,7 +4,6 @@ import { setImmediate } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { type Call, type Calls, type Reply, RUN_AHEAD } from '../../workflows/core/protocol/activities.js';
 import type { Executor, Occasion } from '../../workflows/core/review/executor.js';
-import { reread } from '../../workflows/core/review/reread.js';
 import { runRounds } from '../../workflows/core/review/rounds.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { resultWithin } from '../time-limit.js';
@@ -51,7 +50,7 @@ export async function runAhead(
       throw error;
     },
   };
-  const reviewing = 'review' in work ? runRounds(executor, work.review, []) : reread(executor, work.reread);
+  const reviewing = runRounds(executor, work.review, []);
   const over = Promise.allSettled([reviewing]).then(() => {
     stopAt = 0;
     return Promise.allSettled(calls);

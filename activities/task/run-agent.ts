@@ -45,27 +45,40 @@ function attemptFailed(message: string, attempts: Attempt[], nextRetryDelay?: nu
   return failure({ message, type: FAILURES.attempt, details: [attempts], nonRetryable, nextRetryDelay, category });
 }
 
-/** One attempt of an agent's turn. Temporal's history keeps only the last failure, so heartbeats carry the others. */
-export async function runAgent(router: Router, task: Task, call: TaskCall): Promise<Reply<'countersignTask'>> {
-  const activity = Context.current();
-  const { agent, before, faulted, budgetLeft = Infinity } = call;
-  const earlier = withLost(activity.info.heartbeatDetails ?? [], agent, activity.info.attempt - 1);
+/** One attempt, after the `earlier` ones of the same turn. It is counted, and reported to the router. */
+export async function tryAgent(
+  router: Router,
+  task: Task,
+  call: TaskCall,
+  earlier: Attempt[] = [],
+): Promise<Reply<'countersignTask'>> {
+  const { agent, before, faulted } = call;
   const run = Object.hasOwn(task.agents, agent) ? task.agents[agent] : undefined;
   if (!run) throw attemptFailed(`"${task.name}" no longer has the agent ${agent}.`, earlier);
   // Nobody has asked the router about a task's only agent yet.
   const unasked = task.spec.agent !== undefined && before.length + earlier.length === 0;
   if (unasked && !chooseAgent(router, task, call)) throw attemptFailed(`An operator has disabled ${agent}.`, earlier);
 
-  Heartbeats.current().carry(earlier);
   const { attempt: latest, fact } = await attempt(task, run, call);
   countAttempt(task.name, latest);
   const attempts = [...earlier, latest];
   const all = [...before, ...attempts];
   const outcome = fact && call.reviewed ? undefined : outcomeOf({ task: task.name, attempts: all }, faulted);
   if (outcome) router.report(outcome);
+  return { fact, attempts };
+}
+
+/** One attempt of an agent's turn. Temporal's history keeps only the last failure, so heartbeats carry the others. */
+export async function runAgent(router: Router, task: Task, call: TaskCall): Promise<Reply<'countersignTask'>> {
+  const activity = Context.current();
+  const { agent, before, budgetLeft = Infinity } = call;
+  const earlier = withLost(activity.info.heartbeatDetails ?? [], agent, activity.info.attempt - 1);
+  Heartbeats.current().carry(earlier);
+  const { fact, attempts } = await tryAgent(router, task, call, earlier);
   if (fact || activity.info.isLocal) return { fact, attempts };
 
-  const message = `${agent}: ${latest.error}`;
+  const all = [...before, ...attempts];
+  const message = `${agent}: ${attempts.at(-1)?.error}`;
   const mayRetry =
     attemptsLeft(all, agent, call.maxAttempts) > 0 && (task.spec.source || costOf(attempts) < budgetLeft);
   if (!mayRetry || chooseAgent(router, task, { ...call, before: all })?.agent !== agent)

@@ -14,7 +14,7 @@ import { isUnanswered, unlessNotFound } from '../temporal/faults.js';
 import { poll } from '../temporal/poll.js';
 import type { AnswerOptions } from '../types.js';
 import { readClosed } from './read.js';
-import { reopen } from './reopen.js';
+import { reopenTerminated } from './reopen.js';
 
 /** A run has no verdict on an edit until it has reviewed it. */
 const VERDICT_WAITS_MS = [20, 100, 400, 1500, 3000, 5000];
@@ -71,7 +71,7 @@ export async function sendAnswer(
     if (described.status.name === 'RUNNING') verdict = await deliver(context, run, answer);
     else {
       const record = await readClosed(context, run);
-      if (openRequests(record).some(({ id }) => id === requestId)) await reopen(context, described);
+      if (openRequests(record).some(({ id }) => id === requestId)) await reopenTerminated(context, described);
       else verdict = verdictIn(record, answer);
     }
   }

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { taskQueueOf } from '../../workflows/core/protocol/names.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
+import { withQueues } from '../keepers/limits.js';
 import type { ClientContext } from '../temporal/context.js';
 import { noWorker, SilentWorker } from '../temporal/faults.js';
 import type { WatchOptions } from '../types.js';
@@ -22,7 +23,8 @@ export async function* watchRun(
   let shown = '';
   for (let waitMs = POLL_MS.first; !signal?.aborted; waitMs = Math.min(waitMs * 1.5, POLL_MS.longest)) {
     const askedAt = Date.now();
-    const record = await readRecord(context, runId).catch((error: unknown) => {
+    const reading = readRecord(context, runId).then((read) => withQueues(context, read));
+    const record = await reading.catch((error: unknown) => {
       if (!(error instanceof SilentWorker)) throw error;
       if (onSilence) shown = '';
       onSilence?.();

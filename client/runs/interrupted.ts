@@ -1,30 +1,22 @@
 /** Runs that Temporal closed without a result: terminated, timed out or failed. All of this needs no worker. */
 
-import type { WorkflowExecutionDescription, WorkflowExecutionInfo, WorkflowHandle } from '@temporalio/client';
-import type { Payload, SerializationContext } from '@temporalio/common';
+import type { WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
 import { requestIdFrom } from '../../workflows/core/approval/request.js';
-import { type Call, FAILURES } from '../../workflows/core/protocol/activities.js';
 import { MEMO } from '../../workflows/core/protocol/names.js';
 import type { RequestSummary, RunRecord } from '../../workflows/core/protocol/record.js';
 import type { JobStart } from '../../workflows/core/protocol/start.js';
 import { newRecord } from '../../workflows/core/record/entries.js';
 import { type Interruption, interruptedRecord } from '../../workflows/core/record/interruption.js';
+import { currentRecord } from '../../workflows/format-1/stored.js';
 import type { ClientContext } from '../temporal/context.js';
 import { decodePayload } from '../temporal/decode-payload.js';
+import { startedActionOf } from './started-action.js';
 
 export const INTERRUPTED_STATUSES = ['Terminated', 'TimedOut', 'Failed', 'Canceled'];
 export const MID_ACTION_STATES = ['acting', 'outcome'];
 
 export const listedRequests = ({ memo }: Pick<WorkflowExecutionInfo, 'memo'>): RequestSummary[] =>
   (memo?.[MEMO.open] as RequestSummary[] | undefined) ?? [];
-
-type HistoryEvent = NonNullable<Awaited<ReturnType<WorkflowHandle['fetchHistory']>>['events']>[number];
-
-const isAct = (event: HistoryEvent): boolean =>
-  event.activityTaskScheduledEventAttributes?.activityType?.name === 'countersignAct';
-
-const wasNotCalled = (event: HistoryEvent): boolean =>
-  event.activityTaskFailedEventAttributes?.failure?.applicationFailureInfo?.type === FAILURES.stale;
 
 /**
  * The record, from the history's own events.
@@ -39,15 +31,9 @@ export async function readInterrupted(
   const { workflowId: runId, runId: executionId, startTime, closeTime = startTime } = run;
   const { workflow, options } = context.temporal;
   const events = (await workflow.getHandle(runId, executionId).fetchHistory()).events ?? [];
-  const place = { namespace: options.namespace, workflowId: runId };
-  const decode = <Value>(payloads: Payload[] | null | undefined, where: SerializationContext): Promise<Value> =>
-    decodePayload(context.temporal, payloads?.[0], where);
-
-  const started = events[0]?.workflowExecutionStartedEventAttributes;
-  const { settle, ...start } = await decode<JobStart>(started?.input?.payloads, { ...place, type: 'workflow' });
-  const latest = events.findLast((event) => isAct(event) || wasNotCalled(event));
-  const act = latest?.activityTaskScheduledEventAttributes;
-  const activity = { ...place, type: 'activity', activityId: act?.activityId ?? undefined, isLocal: false } as const;
+  const [input] = events[0]?.workflowExecutionStartedEventAttributes?.input?.payloads ?? [];
+  const place = { type: 'workflow', namespace: options.namespace, workflowId: runId } as const;
+  const { settle, ...start } = await decodePayload<JobStart>(context.temporal, input, place);
   const last = events.at(-1);
   const asked = listedRequests(run).find(({ kind }) => kind === 'outcome');
   const interruption: Interruption = {
@@ -58,10 +44,10 @@ export async function readInterrupted(
       run.status.name.toLowerCase().replace('_', ' '),
     atMs: closeTime.getTime(),
     requestId: asked?.id ?? requestIdFrom(executionId),
-    acted: act ? await decode<Call<'countersignAct'>>(act.input?.payloads, activity) : undefined,
+    acted: await startedActionOf(context, run, events),
     settling: settle !== undefined,
     whole: replayed !== undefined,
   };
   const known = replayed ?? settle?.record ?? newRecord({ ...start, runId, startedAt: startTime.toISOString() });
-  return interruptedRecord(known, interruption);
+  return interruptedRecord(currentRecord(known), interruption);
 }

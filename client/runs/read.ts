@@ -11,9 +11,12 @@ import { QUERIES, reviewIdOf, WORKFLOWS } from '../../workflows/core/protocol/na
 import type { Round, RunRecord, RunStatus } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { isObject } from '../../workflows/core/values/json.js';
+import { currentRecord } from '../../workflows/format-1/stored.js';
 import { CLOSED, type ClientContext, type RunRef } from '../temporal/context.js';
 import { unlessNotFound } from '../temporal/faults.js';
+import { pendingGoAhead } from './go-ahead.js';
 import { readInterrupted } from './interrupted.js';
+import { withLastNotices } from './last-notices.js';
 
 const OWN_ENDINGS: Record<string, RunStatus> = {
   COMPLETED: 'completed',
@@ -55,7 +58,8 @@ export async function readClosed(context: ClientContext, { runId, executionId }:
   const result: unknown = await handle.result().catch((error: unknown) => {
     if (!(error instanceof WorkflowFailedError || error instanceof WorkflowContinuedAsNewError)) throw error;
   });
-  if (isObject(result) && result.format === 1 && result.runId === runId) return result as unknown as RunRecord;
+  if (isObject(result) && result.format && result.runId === runId)
+    return withLastNotices(context.temporal, currentRecord(result as unknown as RunRecord));
   const run = await handle.describe();
   // Someone has reopened it meanwhile, to settle its outcome.
   if (run.status.name === 'RUNNING') return readRecord(context, runId);
@@ -73,8 +77,17 @@ async function withReviewSoFar(context: ClientContext, record: RunRecord): Promi
   return rounds === CLOSED ? record : { ...record, rounds: [...record.rounds, ...rounds] };
 }
 
+/** The workflow hears of a go-ahead only when its attempt has ended. */
+async function withGoAhead(context: ClientContext, record: RunRecord): Promise<RunRecord> {
+  const goAhead = await pendingGoAhead(context, await context.temporal.workflow.getHandle(record.runId).describe());
+  return goAhead ? { ...record, claim: goAhead.claim, action: goAhead.action } : record;
+}
+
 export async function readRecord(context: ClientContext, runId: string): Promise<RunRecord> {
   const record = await context.queryOpen<RunRecord>({ runId }, QUERIES.record).catch(notOurs(runId));
   if (record === CLOSED) return readClosed(context, { runId });
-  return record.status === 'working' && record.key !== undefined ? withReviewSoFar(context, record) : record;
+  if (record.status === 'acting' && !record.action) return withGoAhead(context, record);
+  return record.status === 'working' && record.key !== undefined
+    ? withReviewSoFar(context, record)
+    : currentRecord(record);
 }

@@ -1,8 +1,10 @@
 import type { Client } from '@temporalio/client';
+import type { Services } from '../../activities/action/services.js';
 import { type Definition, Registry } from '../../activities/definitions/registry.js';
 import { type Activities, createActivities } from '../../activities/index.js';
 import { cachedRouter } from '../../activities/routing/cached-router.js';
 import { ensureSearchAttributes } from './search-attributes.js';
+import { servicesOn } from './services.js';
 
 export interface AttachOptions {
   /** The jobs and tasks that your workflows name. */
@@ -20,13 +22,13 @@ export interface Attachment {
   close(): Promise<void>;
 }
 
-export function serve({ definitions, client, taskQueue }: AttachOptions): Attachment {
+export function serve({ definitions, client, taskQueue }: AttachOptions, services: Services): Attachment {
   const registry = new Registry(definitions);
   const router = cachedRouter(client, taskQueue);
   return {
-    activities: createActivities(registry, router),
+    activities: createActivities(registry, router, services),
     async close() {
-      await Promise.all([router.close(), registry.close()]);
+      await Promise.all([router.close(), registry.close(), services.keepers.flush()]);
     },
   };
 }
@@ -34,6 +36,6 @@ export function serve({ definitions, client, taskQueue }: AttachOptions): Attach
 /** What a worker of your own needs, so that its workflows can use the building blocks. */
 export async function attach(options: AttachOptions): Promise<Attachment> {
   await ensureSearchAttributes(options.client.connection, options.client.options.namespace);
-  const { activities, close } = serve(options);
+  const { activities, close } = serve(options, servicesOn(options.client));
   return { activities, close };
 }

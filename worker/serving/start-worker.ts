@@ -1,6 +1,8 @@
 import { Client } from '@temporalio/client';
 import type { DataConverter } from '@temporalio/common';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import { countersignAct } from '../../activities/action/format-1.js';
+import { keeperActivities, needsKeepers, sharedLimits } from '../../activities/action/keepers.js';
 import { invalid } from '../../activities/definitions/checking.js';
 import { isJob, type Job } from '../../activities/definitions/job.js';
 import { Registry } from '../../activities/definitions/registry.js';
@@ -9,11 +11,13 @@ import { clientOn } from '../../client/connect.js';
 import { unreachable } from '../../client/temporal/faults.js';
 import { readSettings } from '../../client/temporal/settings.js';
 import type { ConnectOptions, Countersign } from '../../client/types.js';
+import { KEEPERS } from '../../workflows/core/protocol/keeper.js';
 import { taskQueueOf } from '../../workflows/core/protocol/names.js';
 import { onlyKnown, wholeNumber } from '../../workflows/core/values/options.js';
 import { serve } from './attach.js';
 import { builtFile, stockWorkflows } from './bundle.js';
 import { ensureSearchAttributes } from './search-attributes.js';
+import { servicesOn } from './services.js';
 
 export interface StartWorkerOptions extends Omit<ConnectOptions, 'connection'> {
   jobs: Job[];
@@ -45,6 +49,12 @@ const TUNING = {
   maxConcurrentWorkflowTaskExecutions: 64,
 } satisfies Partial<WorkerOptions>;
 
+/** There are few keepers, and each poll that a paused worker leaves open can hold one of them up. */
+const KEEPER_TUNING = {
+  maxConcurrentWorkflowTaskPolls: 4,
+  maxConcurrentActivityTaskPolls: 1,
+} satisfies Partial<WorkerOptions>;
+
 function checkJobs(jobs: Job[]): Job[] {
   if (!Array.isArray(jobs) || jobs.length === 0 || !jobs.every(isJob)) invalid('jobs must list at least one job().');
   // Refuses two jobs of one name.
@@ -56,6 +66,7 @@ function checkJobs(jobs: Job[]): Job[] {
 export async function startWorker(options: StartWorkerOptions): Promise<RunningWorker> {
   onlyKnown('startWorker', options, ['jobs', 'address', 'namespace', 'connection', 'codec', 'slots']);
   const jobs = checkJobs(options.jobs);
+  const shared = sharedLimits(jobs);
   const slots = wholeNumber('slots', options.slots ?? 100, 10_000);
   const { connectionOptions, namespace, payloadCodecs } = await readSettings(options);
   const dataConverter: DataConverter = {
@@ -69,33 +80,41 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
     }));
   const temporal = new Client({ connection, namespace, dataConverter });
 
+  const services = servicesOn(temporal);
   const workers: Worker[] = [];
   const runs: Promise<void>[] = [];
   const served: ReturnType<typeof serve>[] = [];
-  const shutDown = (): void => {
-    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  const shutDown = (some: Worker[]): void => {
+    for (const worker of some) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const release = async (): Promise<void> => {
-    shutDown();
-    await Promise.allSettled(runs);
+    // The keepers' worker comes last, and serves until the jobs have given their locks back.
+    shutDown(workers.slice(0, jobs.length));
+    await Promise.allSettled(runs.slice(0, jobs.length));
     await Promise.all(served.map(({ close }) => close()));
+    shutDown(workers);
+    await Promise.allSettled(runs);
     if (!options.connection) await connection.close();
   };
 
   try {
     await ensureSearchAttributes(connection, namespace);
-    for (const job of jobs) {
-      const taskQueue = taskQueueOf(job.name);
-      const attachment = serve({ definitions: [job], client: temporal, taskQueue });
-      served.push(attachment);
-      const worker = await Worker.create({
-        ...{ ...TUNING, ...stockWorkflows(), connection, namespace, dataConverter, taskQueue },
-        activities: attachment.activities,
-        maxConcurrentActivityTaskExecutions: slots,
-      });
+    const start = async (own: Partial<WorkerOptions> & { taskQueue: string }): Promise<void> => {
+      const worker = await Worker.create({ ...TUNING, ...stockWorkflows(), connection, namespace, ...own });
       workers.push(worker);
       runs.push(worker.run());
+    };
+    for (const job of jobs) {
+      const taskQueue = taskQueueOf(job.name);
+      const attachment = serve({ definitions: [job], client: temporal, taskQueue }, services);
+      served.push(attachment);
+      const activities = { ...attachment.activities, countersignAct };
+      await start({ taskQueue, dataConverter, activities, maxConcurrentActivityTaskExecutions: slots });
     }
+    if (jobs.some(needsKeepers))
+      await start({ ...KEEPER_TUNING, taskQueue: KEEPERS.queue, activities: keeperActivities(services) });
+    // Runs bring their job's definition too. This is for a deploy that changes it in several jobs at once.
+    for (const rule of shared) services.keepers.define(rule).catch(() => {});
   } catch (error) {
     await release();
     throw error;
@@ -105,7 +124,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   // A caller that only ever stops the worker hears of a failure then.
   stopped.catch(() => {});
   const stop = (): Promise<void> => {
-    shutDown();
+    shutDown(workers.slice(0, jobs.length));
     return stopped;
   };
   return { client: clientOn(temporal, { localJobs: jobs }), stop, stopped };

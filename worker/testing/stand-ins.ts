@@ -1,5 +1,4 @@
 import type { Action, Agent, AgentContext } from '../../activities/definitions/agent.js';
-import { checkFunction } from '../../activities/definitions/checking.js';
 import type { Job } from '../../activities/definitions/job.js';
 import type { Task } from '../../activities/definitions/task.js';
 import { onlyKnown, refuse } from '../../workflows/core/values/options.js';
@@ -30,7 +29,9 @@ function withAgents(task: Task, standIn: StandIn | Record<string, StandIn>): Tas
   const names = Object.keys(task.agents);
   const given = typeof standIn === 'function' ? Object.fromEntries(names.map((name) => [name, standIn])) : standIn;
   onlyKnown(`agents.${task.name}`, given, names);
-  for (const [name, agent] of Object.entries(given)) checkFunction(`agents.${task.name}.${name}`, agent);
+  for (const [name, agent] of Object.entries(given)) {
+    if (typeof agent !== 'function') refuse(`agents.${task.name}.${name}`, 'a function', agent);
+  }
   return { ...task, agents: { ...task.agents, ...(given as Record<string, Agent>) } };
 }
 

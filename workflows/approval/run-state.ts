@@ -1,12 +1,14 @@
 /** Takes a workflow's answers: each gets a verdict at once, in the order of arrival, and enters the record. */
 
 import { type CancellationScope, defineQuery, defineSignal, setHandler } from '@temporalio/workflow';
-import { type ReadAnswer, readAnswer } from '../core/approval/answer.js';
+import { believed, type ReadAnswer, readAnswer } from '../core/approval/answer.js';
 import { type Judgement, judge } from '../core/approval/judge.js';
 import { closeRequest, openRequests } from '../core/approval/request.js';
+import type { Vote } from '../core/protocol/acting.js';
 import { QUERIES, SIGNALS } from '../core/protocol/names.js';
 import type { RequestRecord, RunRecord, Verdict } from '../core/protocol/record.js';
 import { enter, fitRecord, limitComments, withRequest } from '../core/record/entries.js';
+import { asItWasJudged } from '../format-1/answers.js';
 
 const REMEMBERED_VERDICTS = 500;
 
@@ -19,6 +21,8 @@ export interface RunState {
   queue: ReadAnswer[];
   /** The answer that decided the latest request. */
   deciding?: ReadAnswer;
+  /** The approvals of the latest request that has any. */
+  votes: Vote[];
   /** Also of the answers that the record has no room for. */
   verdicts: Map<string, Verdict>;
   noticesInFlight: number;
@@ -27,7 +31,7 @@ export interface RunState {
 }
 
 export function newRunState(record: RunRecord): RunState {
-  return { record, scopes: new Map(), queue: [], verdicts: new Map(), noticesInFlight: 0, published: {} };
+  return { record, scopes: new Map(), queue: [], votes: [], verdicts: new Map(), noticesInFlight: 0, published: {} };
 }
 
 export const requestOf = (state: RunState, id: string): RequestRecord =>
@@ -49,6 +53,11 @@ function verdictOf(state: RunState, id: string): Verdict | undefined {
 function record(state: RunState, answer: ReadAnswer, judgement: Judgement): void {
   Object.assign(state.record, enter(state.record, answer, judgement));
   if (judgement.request?.status === 'decided') state.deciding = answer;
+  if (answer.decision === 'approve' && judgement.request) {
+    const { votes, attempts } = judgement.request;
+    const vote = { by: answer.by, groups: answer.groups, attempt: attempts.length };
+    state.votes = [...(votes.length > 1 ? state.votes : []), vote];
+  }
   if (answer.id === undefined) return;
   state.verdicts.set(answer.id, judgement.verdict);
   if (state.verdicts.size > REMEMBERED_VERDICTS) state.verdicts.delete(state.verdicts.keys().next().value as string);
@@ -56,7 +65,8 @@ function record(state: RunState, answer: ReadAnswer, judgement: Judgement): void
 
 function drain(state: RunState): void {
   while (!state.edit && state.queue.length > 0) {
-    const answer = state.queue.shift() as ReadAnswer;
+    const sent = state.queue.shift() as ReadAnswer;
+    const answer = asItWasJudged(sent, believed(sent, state.record, Date.now()));
     if (answer.id !== undefined && verdictOf(state, answer.id)) continue;
     if (state.scopes.get(answer.requestId)?.consideredCancelled) withdraw(state, answer.requestId, 'cancelled');
     const judgement = limitComments(state.record, answer, judge(state.record, answer, Date.now()));

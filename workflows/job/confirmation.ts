@@ -37,7 +37,7 @@ export async function confirmDraft(run: Run): Promise<Phase> {
   run.problems = await unjudgedProblems(run, round);
   if (run.problems.length > 0) return 'case';
   const { question, auto, approvers, quorum } = ruling;
-  if (auto && !run.personRequired) return 'recheck';
+  if (auto && !run.personRequired) return 'act';
 
   return askAboutDraft(
     run,
@@ -45,9 +45,9 @@ export async function confirmDraft(run: Run): Promise<Phase> {
       subject: { kind: 'confirmation', question, allowed: ['approve', 'reject', 'comment', 'edit', 'send_back'] },
       terms: { ...run.spec.terms, approvers, quorum },
     },
-    ({ votes }) => {
-      run.approvedBy = votes;
-      return 'recheck';
+    () => {
+      run.votes = run.state.votes;
+      return 'act';
     },
   );
 }

@@ -39,19 +39,29 @@ function continuation({
   };
 }
 
-export async function draft(run: Run): Promise<Phase> {
+async function review(run: Run, more: () => Partial<ReviewStart>, maxRounds: number): Promise<Phase> {
   publish(run.state);
   try {
     if (run.problems.some(({ code }) => code === 'job_changed')) await followChangedJob(run);
-    const spec = { ...run.spec.review, maxRounds: run.roundsGranted, budget: budgetLeft(run) };
-    const start = {
-      spec,
-      input: run.input,
-      ...(run.state.record.rounds.length > 0 ? continuation(run) : { planned: run.planned }),
-    };
+    const start = { spec: { ...run.spec.review, maxRounds, budget: budgetLeft(run) }, input: run.input, ...more() };
     const { rounds, facts, ruling } = await startReview(start, run.state.record.rounds.length + 1, PRIORITIES.review);
     return adopt(run, rounds, facts, ruling);
   } catch (error) {
     return adopt(run, [nextRound(run, 'agents', { problems: [problemOf(error, 'review_failed')] })], run.facts);
   }
+}
+
+export function draft(run: Run): Promise<Phase> {
+  const isFirst = run.state.record.rounds.length === 0;
+  return review(run, () => (isFirst ? { planned: run.planned } : continuation(run)), run.roundsGranted);
+}
+
+/** Works out again what rests on facts that have just changed. An approved draft is kept unless that changes its needs. */
+export function rework(run: Run, isApproved: boolean): Promise<Phase> {
+  const { spec, notes, edits, state } = run;
+  const { draft: step, maxRounds } = spec.review;
+  const draft = factOf(run.facts, step);
+  const facts = isApproved && draft ? { ...run.facts, [step]: { ...draft, stale: false } } : run.facts;
+  const more = { firstRound: state.record.rounds.length + 1, facts, feedback: { problems: [], notes, edits } };
+  return review(run, () => more, isApproved ? 1 : maxRounds);
 }

@@ -3,26 +3,37 @@ import { listen, newRunState, type RunState } from '../approval/run-state.js';
 import { callLocal, causeOf } from '../call-activity.js';
 import { iso } from '../core/approval/request.js';
 import { SIGNALS } from '../core/protocol/names.js';
-import type { ActionRecord, RunRecord } from '../core/protocol/record.js';
+import type { ActionRecord, LateResult, RunRecord } from '../core/protocol/record.js';
 import type { JobStart } from '../core/protocol/start.js';
 import { fitRecord, newRecord } from '../core/record/entries.js';
 import { BOUNDS } from '../core/values/bounds.js';
 import { isObject, shorten } from '../core/values/json.js';
 import { normalise } from '../core/values/people.js';
-import { awaitOutcome } from './action.js';
+import { currentRecord } from '../format-1/stored.js';
+import { act } from './act.js';
+import { tellKeepers } from './attempt.js';
 import { handleCase } from './case.js';
 import { confirmDraft } from './confirmation.js';
 import { draft } from './drafting.js';
 import { awaitNotices } from './notices.js';
-import { recheckAndAct } from './recheck.js';
+import { awaitOutcome } from './outcome.js';
 import { end, newRun, type Phase, type Run } from './run.js';
 
 const PHASES: Record<Exclude<Phase, 'end'>, (run: Run) => Promise<Phase>> = {
   review: draft,
   case: handleCase,
   confirm: confirmDraft,
-  recheck: recheckAndAct,
+  act,
 };
+
+function listenToWorkers(run: Run): Run {
+  setHandler(defineSignal(SIGNALS.turn), () => void run.turns++, { description: 'A keeper has handed the run a lock' });
+  const noteLate = (late: LateResult): void => {
+    if (late?.outcome === 'done' || late?.outcome === 'not_done') run.late = late;
+  };
+  setHandler(defineSignal<[LateResult]>(SIGNALS.late), noteLate, { description: 'The action has ended after all' });
+  return run;
+}
 
 async function carryOut(state: RunState, { job, input, key }: JobStart): Promise<void> {
   const { planned, ...spec } = await callLocal(
@@ -31,7 +42,7 @@ async function carryOut(state: RunState, { job, input, key }: JobStart): Promise
     { summary: `${job}: check the input` },
   );
   state.record.draftSchema = spec.draftSchema;
-  const run = { ...newRun(state, spec, input, key), planned };
+  const run = listenToWorkers({ ...newRun(state, spec, input, key), planned });
   // Every way back to an earlier phase spends a revision or a lapse, so this ends.
   for (let phase: Phase = 'review'; phase !== 'end'; ) phase = await PHASES[phase](run);
 }
@@ -65,17 +76,20 @@ async function runJob(start: JobStart): Promise<RunState> {
   return state;
 }
 
-/** Takes up a run that was terminated in mid-action. It asks what happened, and never acts. */
+/** Takes up a run that was terminated in mid-action, or whose action has belied its settlement. It asks what happened, and never acts. */
 function settleJob(
   { job, input, key }: JobStart,
   { record, requestId }: NonNullable<JobStart['settle']>,
 ): Promise<RunState> {
   return CancellationScope.nonCancellable(async () => {
     const spec = await callLocal('countersignDescribeJob', { job }, { summary: `${job}: read who settles outcomes` });
-    const state = newRunState(record);
-    const settled = awaitOutcome(newRun(state, spec, input, key), record.action as ActionRecord, requestId);
+    const state = newRunState(currentRecord(record));
+    const action = record.action as ActionRecord;
+    // What was given back when it was settled as not done counts again.
+    const counting = action.late?.outcome === 'done' ? tellKeepers(record.claim, 'keep') : undefined;
+    const settled = awaitOutcome(listenToWorkers(newRun(state, spec, input, key)), action, requestId);
     listen(state);
-    await settled;
+    await Promise.all([settled, counting]);
     return state;
   });
 }

@@ -10,7 +10,7 @@ import type { Channel } from '../notices/outbox.js';
 /** Long enough for a receiver that is there, which spares the run a second workflow and the receiver a repeat. */
 const NOTICE_GRACE_MS = 2000;
 
-export function channelsOf(spec: JobSpec, _state?: RunState): Channel[] {
+export function channelsOf(spec: JobSpec): Channel[] {
   return spec.notify.map(({ channel, follows }) => ({
     channel,
     follows,

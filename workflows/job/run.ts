@@ -2,8 +2,9 @@ import { type Asking, ask } from '../approval/ask.js';
 import { announcer } from '../approval/notices.js';
 import type { RunState } from '../approval/run-state.js';
 import { iso } from '../core/approval/request.js';
+import type { Vote } from '../core/protocol/acting.js';
 import type { PlannedAhead } from '../core/protocol/activities.js';
-import type { Problem, RequestRecord, Round, RunStatus } from '../core/protocol/record.js';
+import type { LateResult, Problem, RequestRecord, Round, RunStatus } from '../core/protocol/record.js';
 import type { JobSpec, Ruling } from '../core/protocol/spec.js';
 import { evidenceOf, type Facts, valuesOf } from '../core/review/facts.js';
 import { costOfRound } from '../core/review/round.js';
@@ -11,7 +12,7 @@ import type { Change } from '../core/values/changes.js';
 import type { Json } from '../core/values/json.js';
 import { channelsOf } from './notices.js';
 
-export type Phase = 'review' | 'case' | 'confirm' | 'recheck' | 'end';
+export type Phase = 'review' | 'case' | 'confirm' | 'act' | 'end';
 
 /** What the phases of a job share, beside the record. */
 export interface Run extends PlannedAhead {
@@ -29,26 +30,32 @@ export interface Run extends PlannedAhead {
   reason?: string;
   /** Once a person has been involved, the policy can no longer do without one. */
   personRequired: boolean;
-  approvedBy: string[];
+  votes: Vote[];
   notes: string[];
   edits: Change[];
   /** How many rounds the next review may take. */
   roundsGranted: number;
   revisionsLeft: number;
   lapses: number;
+  automaticLapses: number;
+  /** How often a keeper has handed it a lock. */
+  turns: number;
+  late?: LateResult;
   /** The most that the run may have cost before it becomes a case. */
   budget?: number;
 }
 
 export function newRun(state: RunState, spec: JobSpec, input: Json, key: string): Run {
   const { maxRounds: roundsGranted, budget } = spec.review;
-  const blank = { facts: {}, problems: [], overridden: [], approvedBy: [], notes: [], edits: [], lapses: 0 };
+  const blank = { facts: {}, problems: [], overridden: [], votes: [], notes: [], edits: [], lapses: 0 };
   return {
     state,
     spec,
     input,
     key,
     ...blank,
+    automaticLapses: 0,
+    turns: 0,
     personRequired: false,
     roundsGranted,
     revisionsLeft: spec.maxRevisions,
@@ -70,15 +77,19 @@ export function nextRound({ state }: Run, origin: Round['origin'], parts: Partia
   return { round: state.record.rounds.length + 1, origin, ...blank, ...parts, endedAt: iso(Date.now()) };
 }
 
+export function showFacts(run: Run, facts: Facts): void {
+  const { draft: draftStep, steps } = run.spec.review;
+  const { [draftStep]: draft, ...others } = valuesOf(facts);
+  Object.assign(run.state.record, { draft, facts: others, evidence: evidenceOf(facts, steps) });
+}
+
 /** Makes these rounds' result the current draft. Nothing that was approved or overridden before carries over to it. */
 export function adopt(run: Run, rounds: Round[], facts: Facts, ruling?: Ruling): Phase {
   const { record } = run.state;
-  const { draft: draftStep, steps } = run.spec.review;
-  const { [draftStep]: draft, ...others } = valuesOf(facts);
-  Object.assign(record, { draft, facts: others, evidence: evidenceOf(facts, steps) });
+  showFacts(run, facts);
   record.rounds.push(...rounds);
   record.cost += rounds.reduce((sum, round) => sum + costOfRound(round), 0);
-  Object.assign(run, { facts, ruling, problems: rounds.at(-1)?.problems ?? [], overridden: [], approvedBy: [] });
+  Object.assign(run, { facts, ruling, problems: rounds.at(-1)?.problems ?? [], overridden: [], votes: [] });
   return run.problems.length > 0 ? 'case' : 'confirm';
 }
 
@@ -90,6 +101,6 @@ export function askPeople(run: Run, { subject, ...asking }: Omit<Asking, 'announ
   return ask(state, {
     ...asking,
     subject: { reason, requester, round: rounds.length, revisionsLeft, ...subject },
-    announce: announcer(state, channelsOf(run.spec, state), { draft, problems }),
+    announce: announcer(state, channelsOf(run.spec), { draft, problems }),
   });
 }

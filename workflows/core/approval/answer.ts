@@ -1,6 +1,6 @@
 /** Reads the payload of an `answer` signal, which anyone with access to Temporal may have typed. */
 
-import type { Answer, Decision } from '../protocol/record.js';
+import type { Answer, Decision, RunRecord } from '../protocol/record.js';
 import { BOUNDS } from '../values/bounds.js';
 import { faultOfData, isObject, type Json, shorten } from '../values/json.js';
 import { isPersonName, normalise } from '../values/people.js';
@@ -31,6 +31,7 @@ export const DECISION_NAMES: Decision[] = [
   'override',
   'done',
   'not_done',
+  'release',
 ];
 const DECISIONS = new Map([...SHORT_FORMS, ...DECISION_NAMES.map((name) => [name, name] as const)]);
 
@@ -68,6 +69,16 @@ function faultOf({
   if (draft === undefined) return 'an edit must carry the new "draft"';
   const fault = faultOfData(draft);
   return fault && `"draft" ${fault}`;
+}
+
+/** An answer cannot have been sent before it could name its request. One that says so counts as given now. */
+export function believed(
+  answer: ReadAnswer,
+  record: Pick<RunRecord, 'requests' | 'startedAt'>,
+  nowMs: number,
+): ReadAnswer {
+  const earliest = record.requests.find(({ id }) => id === answer.requestId)?.openedAt ?? record.startedAt;
+  return answer.atMs < Date.parse(earliest) ? { ...answer, atMs: nowMs } : answer;
 }
 
 export function readAnswer(payload: unknown, nowMs: number): ReadAnswer {

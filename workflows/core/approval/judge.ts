@@ -111,6 +111,11 @@ function unrecognised(request: RequestRecord, { answer }: ReadAnswer, nowMs: num
 
 function count(request: RequestRecord, { by, note }: ReadAnswer, decision: Decision, nowMs: number): Judgement {
   if (decision === 'comment') return { request, verdict: { status: 'counted', message: 'Comment recorded.' } };
+  if (decision === 'release') {
+    const allowed = request.allowed.filter((other) => other !== 'release');
+    const message = 'Counted: the locks are released. The outcome is still unknown.';
+    return { request: { ...request, allowed, releasedBy: by }, verdict: { status: 'counted', message } };
+  }
   const votes = decision === 'approve' ? [...request.votes, by] : request.votes;
   if (decision === 'approve' && votes.length < request.quorum) {
     const message = `Counted: ${votes.length} of ${request.quorum} approvals.`;

@@ -1,6 +1,6 @@
 /** The life of one request: opened, asked again, closed. Time is passed in. */
 
-import type { Decision, RequestAttempt, RequestRecord, RunRecord } from '../protocol/record.js';
+import type { Claim, Decision, RequestAttempt, RequestRecord, RunRecord } from '../protocol/record.js';
 import { BOUNDS } from '../values/bounds.js';
 import { shorten } from '../values/json.js';
 import type { AskSettings } from './ask-options.js';
@@ -13,7 +13,10 @@ export type Subject = Pick<
 export const OUTCOME_QUESTION =
   'The action may or may not have happened. Check the system that it acts on: was it done?';
 
-export const OUTCOME_DECISIONS: Decision[] = ['done', 'not_done', 'comment'];
+export const outcomeDecisions = ({ claim }: Pick<RunRecord, 'claim'>): Decision[] =>
+  holdsLocks(claim) ? ['done', 'not_done', 'release', 'comment'] : ['done', 'not_done', 'comment'];
+
+export const holdsLocks = (claim?: Claim): claim is Claim => !!claim && claim.locks.length > 0 && !claim.releasedBy;
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
 

@@ -1,12 +1,13 @@
 /** The activities that workflows call, and what passes between them. Stored histories hold these names. */
 
 import type { Fact } from '../review/facts.js';
-import type { RereadStart } from '../review/reread.js';
 import type { ReviewStart } from '../review/rounds.js';
 import type { Choice, Failure, Outcome } from '../routing/outcome.js';
 import type { Change } from '../values/changes.js';
 import type { Json } from '../values/json.js';
-import type { ActionRecord, Attempt, FieldError, Notice, Problem } from './record.js';
+import type { ActionAttempt, AttemptEnd } from './acting.js';
+import type { ClaimFate } from './keeper.js';
+import type { Attempt, Claim, FieldError, Notice, Problem } from './record.js';
 import type { JobSpec, Ruling, TaskSpec } from './spec.js';
 import type { Preparation } from './start.js';
 
@@ -17,10 +18,8 @@ export const FAILURES = {
   /** The worker has no such job, task or notifier. */
   changed: 'JobChanged',
   input: 'InvalidInput',
-  refused: 'ActionRefused',
-  /** The action was not called, since its facts could not be confirmed. */
-  stale: 'FactsStale',
-  unknown: 'ActionError',
+  /** A job's `lock` or limit function failed. */
+  policy: 'PolicyFailed',
 } as const;
 
 export const NOTICE_TIMEOUT_MS = 30_000;
@@ -77,30 +76,6 @@ export interface Checked {
   ruling?: Ruling;
 }
 
-export interface ActionPlan {
-  idempotencyKey: string;
-  idempotent: boolean;
-  timeoutMs: number;
-  /** Each source's name and the hash of its output, in dependency order. */
-  hashes: [string, string][];
-}
-
-/** What an action that starts late needs in order to read the sources once more. */
-export interface LastLook extends Pick<ActionPlan, 'hashes'> {
-  /** Until then, the workflow's own reads are fresh enough. */
-  afterMs: number;
-  input: Json;
-  /** The outputs of the tasks that those sources need. */
-  given: Record<string, Json>;
-  timeoutMs: number;
-}
-
-export interface ActionCall {
-  job: string;
-  draft: Json;
-  idempotencyKey: string;
-}
-
 export interface Assignments {
   choices: Record<string, Choice>;
   expectedMs: Record<string, number>;
@@ -135,24 +110,19 @@ export interface Calls {
   /** Without a fact, a quick task's attempt has failed. Any other task throws its failure, for Temporal to retry. */
   countersignTask(call: TaskCall): { fact?: Fact; attempts: Attempt[] };
   /** The replies to the calls that it could make, in the order of their arrival, each with its occasion's id. */
-  countersignRunAhead(call: { review: ReviewStart } | { reread: RereadStart }): [string, unknown][];
+  countersignRunAhead(call: { review: ReviewStart }): [string, unknown][];
   /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */
   countersignCheck(
     call: CheckCall & { successes: Outcome[]; reviewerNext: boolean; next?: Pick<PlanCall, 'round' | 'faulted'> },
   ): Checked & PlannedAhead;
   countersignCheckEdit(call: CheckCall & { edit: Json }): { fields: FieldError[] } | (Checked & { fact: Fact });
-  countersignRecheck(
-    call: CheckCall & { key: string; draftSchema: Json; sources: string[] },
-  ): Checked & { action?: ActionPlan };
   countersignReport(call: { outcomes: Outcome[] }): null;
   countersignNotify(call: { channel: string; notice: Notice }): { receipt?: Json };
-  /** It names the people too, for the record of a run that is terminated. */
-  countersignAct(
-    call: ActionCall & Pick<ActionRecord, 'approvedBy' | 'settlers'> & { timeoutMs: number; lastLook: LastLook },
-  ): {
-    result?: Json;
-  };
-  countersignLookup(call: ActionCall): boolean;
+  /** Takes the locks, reads the sources, checks, reserves the limits, gets the go-ahead and acts. It is tried once. */
+  countersignAttemptAction(call: ActionAttempt): AttemptEnd;
+  /** Changes what the run holds at the keepers. */
+  countersignKeep(call: { claim: Claim; fate: ClaimFate }): null;
+  countersignLookup(call: { job: string; draft: Json; idempotencyKey: string }): boolean;
 }
 
 export type Call<Name extends keyof Calls> = Parameters<Calls[Name]>[0];

@@ -7,10 +7,18 @@ export const WORKFLOWS = {
   review: 'countersignReview',
   prepare: 'countersignPrepare',
   memory: 'countersignMemory',
+  keeper: 'countersignKeeper',
   notices: 'countersignNotices',
 } as const;
 
-export const SIGNALS = { answer: 'countersign.answer', cancel: 'countersign.cancel' } as const;
+export const SIGNALS = {
+  answer: 'countersign.answer',
+  cancel: 'countersign.cancel',
+  /** From a keeper: the run now holds the lock that it waited for. */
+  turn: 'countersign.turn',
+  /** From a worker: an action has ended after all. */
+  late: 'countersign.late',
+} as const;
 
 export const QUERIES = {
   open: 'countersign.open',

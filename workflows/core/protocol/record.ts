@@ -1,6 +1,7 @@
 /** The record of a run: what a query shows while it is open, and its result. Times are ISO 8601 in UTC. */
 
 import type { Json } from '../values/json.js';
+import type { LimitRule } from './keeper.js';
 
 export interface Attempt {
   agent: string;
@@ -34,9 +35,11 @@ export interface Problem {
 
 export interface Round {
   round: number;
-  /** Agents wrote the draft, a person edited it, or the sources had changed when they were read again. */
+  /** Agents wrote the draft, a person edited it, or something stood in the way just before the action. */
   origin: 'agents' | 'edit' | 'recheck';
   editedBy?: string;
+  /** Of a `recheck`: what stood in the way. */
+  reason?: string;
   plan: string[];
   /** The tasks that ran. A planned step that is not here was reused. */
   tasks: TaskRecord[];
@@ -53,7 +56,7 @@ export interface Round {
 export type RequestKind = 'confirmation' | 'case' | 'outcome';
 
 export type Decision =
-  'approve' | 'reject' | 'comment' | 'edit' | 'send_back' | 'retry' | 'override' | 'done' | 'not_done';
+  'approve' | 'reject' | 'comment' | 'edit' | 'send_back' | 'retry' | 'override' | 'done' | 'not_done' | 'release';
 
 /** The payload of the `answer` signal. */
 export interface Answer {
@@ -161,6 +164,10 @@ export interface RequestRecord {
   deadline?: string;
   attempts: RequestAttempt[];
   notices: NoticeRecord[];
+  /** Who freed the run's locks while its outcome stayed unknown. */
+  releasedBy?: string;
+  /** How many other runs wait for those locks. It is counted when the record is read, and needs a worker. */
+  waitingRuns?: number;
   decision?: Decision;
   decidedBy?: string[];
   note?: string;
@@ -187,6 +194,30 @@ export interface RequestSummary {
   nobodyTold: boolean;
 }
 
+/** What a run counts against one limit. */
+export interface Spend {
+  rule: LimitRule;
+  by?: string;
+  amount: number;
+}
+
+/** What a run holds from its last reads to the end of its action. */
+export interface Claim {
+  /** In the order in which they are taken. */
+  locks: string[];
+  spends: Spend[];
+  /** Who freed the locks before that. */
+  releasedBy?: string;
+}
+
+/** What an action reported after its attempt had been given up. */
+export interface LateResult {
+  at: string;
+  outcome: 'done' | 'not_done';
+  result?: Json;
+  error?: string;
+}
+
 export interface ActionRecord {
   /** `started` while it runs. */
   outcome: 'started' | 'done' | 'not_done' | 'unknown';
@@ -195,20 +226,22 @@ export interface ActionRecord {
   approvedBy: string[];
   /** Who is asked if its outcome is unknown. */
   settlers: string[];
-  /** The reads that found the sources unchanged just before it. */
+  /** The reads of the sources just before it. */
   recheck: TaskRecord[];
   startedAt: string;
   endedAt?: string;
   result?: Json;
   error?: string;
-  /** Who settled an unknown outcome: a person, or `lookup`. */
+  /** Who settled an unknown outcome: a person, `lookup` or `late result`. */
   settledBy?: string;
+  late?: LateResult;
 }
 
 export type RunStatus =
   | 'working'
   | 'waiting'
   | 'needs_human'
+  | 'waiting_for_lock'
   | 'acting'
   | 'action_unknown'
   | 'completed'
@@ -222,7 +255,7 @@ export type RunStatus =
 
 export interface RunRecord<Draft = Json> {
   /** The version of this format. */
-  format: 1;
+  format: 2;
   runId: string;
   /** The job's name, or the type of a workflow of your own. */
   job: string;
@@ -247,6 +280,10 @@ export interface RunRecord<Draft = Json> {
   answers: AnswerRecord[];
   /** Refused answers past the first 100. */
   moreRefusals: number;
+  /** While its status is `waiting_for_lock`: the lock, and the run that holds it. */
+  waitingFor?: { lock: string; runId: string };
+  /** Set once the action has started, where the job has a lock or limits. */
+  claim?: Claim;
   action?: ActionRecord;
   /** What the agents reported that they spent. */
   cost: number;

@@ -8,6 +8,8 @@ export interface TaskSpec {
   needs: string[];
   source: boolean;
   quick: boolean;
+  /** `false` for a source whose change alone voids no approval. */
+  lapses?: boolean;
   /** Its only agent. Where it has several, a worker chooses. */
   agent?: string;
   maxAttempts: number;
@@ -30,6 +32,8 @@ export interface ReviewSpec {
 }
 
 export interface JobSpec {
+  /** The format that the run was started in. 0.1.0 recorded none. */
+  format?: 2;
   review: ReviewSpec;
   terms: AskSettings;
   maxRevisions: number;

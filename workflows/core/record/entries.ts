@@ -11,7 +11,7 @@ export function newRecord(
   run: Pick<RunRecord, 'runId' | 'job' | 'key' | 'requester' | 'input' | 'startedAt'>,
 ): RunRecord {
   const empty = { rounds: [], facts: {}, evidence: [], requests: [], answers: [], moreRefusals: 0, cost: 0 };
-  return { format: 1, ...run, status: 'working', ...empty };
+  return { format: 2, ...run, status: 'working', ...empty };
 }
 
 export function withRequest(requests: RequestRecord[], changed: RequestRecord): RequestRecord[] {

@@ -5,13 +5,11 @@ import type { RunEvent } from './event-types.js';
 
 const listOf = (name: string | undefined): string[] => (name === undefined ? [] : [name]);
 
-/** What the request that follows a lapse says before its cause. */
+/** What a lapse says before its cause. */
 const LAPSED = /^The approval lapsed and nothing was done, because (.)/;
 
-/** The cause is stored only where people were asked again. A policy that needed nobody leaves just the round. */
-function causeOfLapse({ round, problems }: Round, { requests }: RunRecord): string {
-  const told = requests.find((request) => request.round === round && request.kind !== 'outcome')?.reason;
-  if (told) return told.replace(LAPSED, (_, first: string) => first.toUpperCase());
+function causeOfLapse({ reason, problems }: Round): string {
+  if (reason) return reason.replace(LAPSED, (_, first: string) => first.toUpperCase());
   return problems.map(({ message }) => message).join(' ') || 'Its facts changed.';
 }
 
@@ -23,7 +21,7 @@ function roundEvents(current: Round, record: RunRecord): RunEvent[] {
   const when = { at, round };
   const events: RunEvent[] = [];
 
-  if (origin === 'recheck') events.push({ type: 'lapse', ...when, message: causeOfLapse(current, record) });
+  if (origin === 'recheck') events.push({ type: 'lapse', ...when, message: causeOfLapse(current) });
   events.push({ type: 'plan', ...when, data: plan, passed: passed.length, problems: problems.length, reused, notRun });
   for (const { task: subject, why, attempts } of tasks) {
     for (const [index, { agent, result, error: message, durationMs, cost }] of attempts.entries()) {

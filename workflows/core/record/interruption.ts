@@ -1,9 +1,11 @@
 /** What a run's record says once Temporal has closed the run from outside. */
 
-import { closeRequest, iso, OUTCOME_DECISIONS, OUTCOME_QUESTION, openRequest } from '../approval/request.js';
-import type { Call } from '../protocol/activities.js';
-import type { ActionRecord, RunRecord } from '../protocol/record.js';
-import { shorten } from '../values/json.js';
+import { closeRequest, iso, OUTCOME_QUESTION, openRequest, outcomeDecisions } from '../approval/request.js';
+import type { GoAhead } from '../protocol/acting.js';
+import type { ActionRecord, LateResult, RunRecord } from '../protocol/record.js';
+import { type Json, shorten } from '../values/json.js';
+
+export type StartedAction = GoAhead & { draft?: Json };
 
 export interface Interruption {
   status: 'terminated' | 'failed';
@@ -11,20 +13,46 @@ export interface Interruption {
   atMs: number;
   /** For the request about the outcome, if the action had started. */
   requestId: string;
-  /** The action's call, if the history has one. */
-  acted?: Call<'countersignAct'>;
+  /** The action's go-ahead, if the history has one. */
+  acted?: StartedAction;
   /** The run had been reopened to settle its outcome. */
   settling: boolean;
   /** The record holds the rounds and answers too. */
   whole: boolean;
 }
 
-function unknownAction({ action }: RunRecord, { acted, settling, atMs }: Interruption): ActionRecord | undefined {
+function unknownAction({ action }: RunRecord, { acted, settling }: Interruption): ActionRecord | undefined {
   // The history decides: a replay also runs ahead through events that no worker had seen.
-  if (settling) return action;
-  if (!acted) return undefined;
-  const { idempotencyKey, approvedBy, settlers } = acted;
-  return { recheck: [], startedAt: iso(atMs), ...action, idempotencyKey, approvedBy, settlers, outcome: 'unknown' };
+  return settling ? action : acted && { ...acted.action, ...action };
+}
+
+/** A closed run with an open request about its action, which a workflow takes up once it is answered or reopened. */
+function inDoubt(record: RunRecord, action: ActionRecord, id: string, atMs: number): RunRecord {
+  const request = openRequest(
+    { id, kind: 'outcome', question: OUTCOME_QUESTION, reason: action.error, allowed: outcomeDecisions(record) },
+    { approvers: action.settlers, quorum: 1, requesterMayApprove: true, maxAttempts: 1, timeoutMs: 0 },
+    atMs,
+  );
+  return {
+    ...record,
+    status: 'action_unknown',
+    endedAt: undefined,
+    action: { ...action, outcome: 'unknown', endedAt: undefined, settledBy: undefined },
+    requests: [...record.requests, request],
+  };
+}
+
+/** The record of a run whose action has since reported the opposite of what was settled. */
+export function contradictedRecord(record: RunRecord, late: LateResult, requestId: string, atMs: number): RunRecord {
+  const action = record.action as ActionRecord;
+  const said =
+    late.outcome === 'done'
+      ? 'not done, and then it reported success.'
+      : `done, and then it was refused: ${late.error}`;
+  const error = `${action.settledBy} settled the action as ${said}`;
+  // Its locks were freed when it was settled.
+  const claim = record.claim && { ...record.claim, locks: [] };
+  return inDoubt({ ...record, claim, reason: error }, { ...action, late, error }, requestId, atMs);
 }
 
 export function interruptedRecord(record: RunRecord, interruption: Interruption): RunRecord {
@@ -36,23 +64,11 @@ export function interruptedRecord(record: RunRecord, interruption: Interruption)
     .filter((request) => request.id !== id)
     .map((request) => (request.status === 'open' ? closeRequest(request, 'terminated', 'withdrawn', atMs) : request));
   const action = unknownAction(record, interruption);
-  const over = { ...record, requests, draftSchema: undefined };
+  const over = { ...record, requests, draftSchema: undefined, waitingFor: undefined };
   if (!action) return { ...over, status, action, reason: `${what}.${partial}`, endedAt: iso(atMs) };
 
   const reported = record.action?.outcome === 'done' ? ' The action had reported success.' : '';
   const error = `${what} after its action had started.${reported}`;
-  const request = openRequest(
-    { id, kind: 'outcome', question: OUTCOME_QUESTION, reason: error, allowed: OUTCOME_DECISIONS },
-    { approvers: action.settlers, quorum: 1, requesterMayApprove: true, maxAttempts: 1, timeoutMs: 0 },
-    atMs,
-  );
-  return {
-    ...over,
-    status: 'action_unknown',
-    reason: error + partial,
-    endedAt: undefined,
-    draft: acted?.draft ?? record.draft,
-    action: { ...action, outcome: 'unknown', error, endedAt: undefined },
-    requests: [...requests, request],
-  };
+  const known = { reason: error + partial, draft: acted?.draft ?? record.draft, claim: record.claim ?? acted?.claim };
+  return inDoubt({ ...over, ...known }, { ...action, error }, id, atMs);
 }

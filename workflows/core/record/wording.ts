@@ -28,6 +28,7 @@ export const DECIDED: Record<Decision, string> = {
   override: 'Overridden',
   done: 'Settled as done',
   not_done: 'Settled as not done',
+  release: 'Released',
 };
 
 const REQUEST_STATUSES: Record<RequestRecord['status'], string> = {
@@ -44,6 +45,7 @@ export const RUN_STATUSES: Record<RunStatus, string> = {
   working: 'Agents at work',
   waiting: 'Waiting for approval',
   needs_human: 'Needs a person',
+  waiting_for_lock: 'Waiting for a lock',
   acting: 'Acting',
   action_unknown: 'Outcome unknown',
   completed: 'Done',
@@ -87,11 +89,13 @@ export const TONES: Record<RequestKind | Decision | RunStatus | keyof typeof OUT
   override: 'info',
   done: 'good',
   not_done: 'bad',
+  release: 'warn',
   unknown: 'bad',
 
   working: 'info',
   waiting: 'info',
   needs_human: 'warn',
+  waiting_for_lock: 'warn',
   acting: 'info',
   action_unknown: 'bad',
   completed: 'good',

@@ -15,6 +15,14 @@ export const BOUNDS = {
   revisions: 20,
   /** Approvals of one run that may lapse before it becomes a case. */
   lapses: 3,
+  /** The same for a draft that needs nobody, where a lapse disturbs no one. */
+  automaticLapses: 20,
+  locks: 20,
+  limits: 20,
+  /** A lock's name, or a value of `by`. */
+  lockLength: 200,
+  /** One keeper's locks, queues and totals. */
+  keeperBytes: 1536 * KIB,
   checks: 100,
   agents: 20,
   taskAttempts: 10,

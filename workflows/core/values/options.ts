@@ -26,17 +26,20 @@ export function flag(option: string, value: unknown): boolean {
   return value === undefined || typeof value === 'boolean' ? value === true : refuse(option, 'true or false', value);
 }
 
-/** Text without a unit is refused: nobody who writes `'30'` means 30 ms. */
-export function durationMs(option: string, value: unknown, parse: (text: never) => number): number {
-  let ms = value;
+export const DURATION = `a duration of up to ten years, such as '30 seconds' or a number of milliseconds`;
+
+/** Text without a unit is none: nobody who writes `'30'` means 30 ms. */
+export function readDuration(value: unknown, parse: (text: never) => number): number | undefined {
   try {
-    if (typeof value === 'string' && /[a-z]\s*$/i.test(value)) ms = parse(value.trim() as never);
+    const ms = typeof value === 'string' && /[a-z]\s*$/i.test(value) ? parse(value.trim() as never) : value;
+    return typeof ms === 'number' && ms >= 1 && ms <= TEN_YEARS_MS ? Math.ceil(ms) : undefined;
   } catch {
-    // Refused below, with the option's name.
+    return undefined;
   }
-  if (typeof ms === 'number' && ms >= 1 && ms <= TEN_YEARS_MS) return Math.ceil(ms);
-  return refuse(option, `a duration of up to ten years, such as '30 seconds' or a number of milliseconds`, value);
 }
+
+export const durationMs = (option: string, value: unknown, parse: (text: never) => number): number =>
+  readDuration(value, parse) ?? refuse(option, DURATION, value);
 
 export function personName(option: string, value: unknown): string {
   const name = typeof value === 'string' ? normalise(value) : '';

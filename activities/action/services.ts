@@ -1,0 +1,13 @@
+import type { Keepers } from '../../workflows/core/acting/keepers.js';
+import type { LateResult, RunRecord } from '../../workflows/core/protocol/record.js';
+
+/** What acting needs of the client. The worker hands it in, since activities import only core. */
+export interface Services {
+  keepers: Keepers;
+  /** Nothing if there is no such run. */
+  readRun(runId: string): Promise<RunRecord | undefined>;
+  /** Whether Temporal has stored a go-ahead for the run's attempt that is under way. */
+  hasGoAhead(runId: string): Promise<boolean>;
+  /** Resolves once the run's record agrees with the result, or a person has been asked about it. */
+  reportLate(runId: string, late: LateResult): Promise<void>;
+}

@@ -1,0 +1,20 @@
+import type { Client } from '@temporalio/client';
+import type { Services } from '../../activities/action/services.js';
+import { keepersOn } from '../../client/keepers/claims.js';
+import { pendingGoAhead } from '../../client/runs/go-ahead.js';
+import { reportLate } from '../../client/runs/late-result.js';
+import { readRecord } from '../../client/runs/read.js';
+import { ClientContext } from '../../client/temporal/context.js';
+import { isIdTooLong, unlessNotFound } from '../../client/temporal/faults.js';
+
+/** One set serves all of a worker's jobs, so that they share their calls to the keepers. */
+export function servicesOn(temporal: Client): Services {
+  const context = new ClientContext(temporal);
+  return {
+    keepers: keepersOn(temporal),
+    readRun: (runId) =>
+      readRecord(context, runId).catch((error: unknown) => (isIdTooLong(error) ? undefined : unlessNotFound(error))),
+    hasGoAhead: async (runId) => !!(await pendingGoAhead(context, await temporal.workflow.getHandle(runId).describe())),
+    reportLate: (runId, late) => reportLate(context, runId, late),
+  };
+}

@@ -1,0 +1,95 @@
+/** What passes between a run and the activity that acts for it. */
+
+import type { AskSettings } from '../approval/ask-options.js';
+import type { Facts } from '../review/facts.js';
+import type { Json } from '../values/json.js';
+import type { ActionRecord, Claim, Problem, TaskRecord } from './record.js';
+import type { ReviewSpec, Ruling } from './spec.js';
+
+export interface Vote {
+  by: string;
+  groups?: string[];
+  /** The request's attempt in which it was given, which says whether backup approvers had been asked. */
+  attempt: number;
+}
+
+/**
+ * The point of no return. It is stored as the activity's heartbeat details before the action is called, and Temporal
+ * takes those only from an attempt that it has not given up. So a lost attempt without it has certainly not acted.
+ */
+export interface GoAhead {
+  action: ActionRecord;
+  claim?: Claim;
+  idempotent: boolean;
+}
+
+export interface ActionAttempt {
+  spec: ReviewSpec;
+  key: string;
+  input: Json;
+  requester?: string;
+  /** As they were approved, with the draft. */
+  facts: Facts;
+  /** None where the policy needed nobody. */
+  votes: Vote[];
+  overridden: string[];
+  settlers: string[];
+  /** What an earlier attempt left held while it waited for a further lock. */
+  held?: Claim;
+  /** An earlier attempt may have acted, and this one repeats it. */
+  repeats?: GoAhead;
+}
+
+/**
+ * Why an approval does not hold.
+ * - `facts`: a source gives something else.
+ * - `rework`: so does one that a task rests on, which must run again before anything is checked.
+ * - `checks`: a check, a read or the job itself has a problem.
+ * - `policy`: today's policy wants other votes.
+ * - `limit`: a limit that makes a case is reached.
+ * - `automatic_limit`: a limit on what needs nobody is reached, so people are asked.
+ */
+export type Obstacle = 'facts' | 'rework' | 'checks' | 'policy' | 'limit' | 'automatic_limit';
+
+export interface Lapse {
+  is: 'lapsed';
+  obstacle: Obstacle;
+  /** More on the obstacle, as the end of a sentence. */
+  detail?: string;
+  /** Absent where no source has changed. */
+  facts?: Facts;
+  tasks: TaskRecord[];
+  passed: string[];
+  problems: Problem[];
+  ruling?: Ruling;
+  /** Today's, where they are why people are asked again. */
+  terms?: AskSettings;
+}
+
+export interface ActionEnd {
+  outcome: 'done' | 'not_done' | 'unknown';
+  result?: Json;
+  error?: string;
+  /** The action said that it did nothing, so repeating it cannot help. */
+  refused?: boolean;
+}
+
+export interface Called extends ActionEnd {
+  is: 'called';
+  goAhead: GoAhead;
+  /** The facts that it acted on, where a source has changed without voiding the approval. */
+  facts?: Facts;
+}
+
+export type AttemptEnd =
+  Called | Lapse | { is: 'waiting'; held: Claim; lock: string; runId: string } | { is: 'not_called'; error: string };
+
+/** Stands in where nothing shows whether an attempt had its go-ahead. Doubt means that it may have acted. */
+export function presumedGoAhead({ repeats, votes, settlers }: ActionAttempt, startedAt: string): GoAhead {
+  const approvedBy = votes.map(({ by }) => by);
+  const action: ActionRecord = { outcome: 'started', idempotencyKey: '', approvedBy, settlers, recheck: [], startedAt };
+  return { action, ...repeats, idempotent: false };
+}
+
+export const isGoAhead = (details: unknown): details is GoAhead =>
+  typeof (details as GoAhead | undefined)?.action?.idempotencyKey === 'string';

@@ -1,0 +1,63 @@
+/** Where a run goes when its approval did not hold just before the action. Nothing was done, and it holds no lock. */
+
+import { lapsingChanges } from '../core/acting/standing.js';
+import type { Lapse } from '../core/protocol/acting.js';
+import type { Problem } from '../core/protocol/record.js';
+import type { Facts } from '../core/review/facts.js';
+import { BOUNDS } from '../core/values/bounds.js';
+import { changesBetween } from '../core/values/changes.js';
+import { shorten } from '../core/values/json.js';
+import { rework } from './drafting.js';
+import { adopt, nextRound, type Phase, type Run } from './run.js';
+
+export const keepChanging = (sign: string): Problem => ({
+  code: 'facts_keep_changing',
+  message: `The facts keep changing: ${sign}.`,
+  unfixable: true,
+});
+
+function describeChanges(before: Facts, after: Facts): string {
+  const changes = Object.keys(before).flatMap((step) =>
+    changesBetween(before[step]?.value, after[step]?.value, [step]),
+  );
+  const described = changes.map(
+    ({ path, to }) => `${path.join('.')} is now ${shorten(JSON.stringify(to) ?? 'gone', 60)}`,
+  );
+  return shorten(described.join('; '), 1000);
+}
+
+const lapsedBecause = (why: string): string => `The approval lapsed and nothing was done, because ${why}.`;
+
+function reasonOf({ obstacle, detail }: Lapse, changes: string): string {
+  if (obstacle === 'limit') return 'Nothing was done, because of a limit.';
+  if (obstacle === 'automatic_limit') return `It needs approval, because of a limit on automatic runs. ${detail}`;
+  if (obstacle === 'policy') return lapsedBecause("it does not meet today's policy");
+  return lapsedBecause(changes ? `its facts changed: ${changes}` : 'it did not pass the checks before the action');
+}
+
+export async function lapse(run: Run, found: Lapse): Promise<Phase> {
+  const { facts: approved, votes, overridden } = run;
+  const { obstacle, tasks, passed, ruling, terms, facts = approved } = found;
+  const { record } = run.state;
+  record.status = 'working';
+  run.reason = reasonOf(found, describeChanges(approved, facts));
+  if (terms) run.spec = { ...run.spec, terms };
+  if (obstacle === 'automatic_limit') run.personRequired = true;
+
+  // 0.1.0 counted every lapse alike.
+  const kind = votes.length > 0 || run.spec.format === undefined ? 'lapses' : 'automaticLapses';
+  const isRestless = ++run[kind] > BOUNDS[kind];
+  const problems = [...found.problems, ...(isRestless ? [keepChanging(`${run[kind]} approvals have lapsed`)] : [])];
+  const round = nextRound(run, 'recheck', { reason: run.reason, draft: record.draft, tasks, passed, problems });
+  const phase = adopt(run, [round], facts, ruling);
+  if (obstacle !== 'rework' || isRestless) return phase;
+
+  const reworked = await rework(run, votes.length > 0);
+  run.reason = lapsedBecause(`its facts changed: ${describeChanges(approved, run.facts)}`);
+  const isUnchanged = lapsingChanges(run.spec.review, approved, run.facts).length === 0;
+  if (votes.length === 0 || !isUnchanged || !run.problems.every(({ code }) => overridden.includes(code)))
+    return reworked;
+  // Only sources that lapse nothing had changed, and all that rests on them came out as before.
+  Object.assign(run, { votes, overridden, reason: undefined });
+  return 'act';
+}
