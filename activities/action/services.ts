@@ -10,4 +10,6 @@ export interface Services {
   hasGoAhead(runId: string): Promise<boolean>;
   /** Resolves once the run's record agrees with the result, or a person has been asked about it. */
   reportLate(runId: string, late: LateResult): Promise<void>;
+  /** Gives what is under way a little time to get through, and stops it. */
+  close(): Promise<void>;
 }

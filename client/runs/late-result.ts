@@ -28,12 +28,17 @@ async function isHeard(context: ClientContext, runId: string, late: LateResult):
   return false;
 }
 
-export async function reportLate(context: ClientContext, runId: string, late: LateResult): Promise<void> {
+export async function reportLate(
+  context: ClientContext,
+  runId: string,
+  late: LateResult,
+  signal: AbortSignal,
+): Promise<void> {
   let cause: unknown;
   const tryOnce = (): Promise<boolean> =>
     isHeard(context, runId, late).catch((error: unknown) => {
       cause = error;
       return false;
     });
-  if (!(await poll(WAITS_MS, tryOnce))) throw new Error(`${runId} did not take the result.`, { cause });
+  if (!(await poll(WAITS_MS, tryOnce, signal))) throw new Error(`${runId} did not take the result.`, { cause });
 }

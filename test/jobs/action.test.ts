@@ -117,7 +117,7 @@ test('a run terminated in mid-action reads as unknown, waits in the list, and ca
     action: {
       run({ draft }) {
         started.open(world.ledger.push(draft));
-        return paying.opened;
+        return paying.opened.then(() => Promise.reject(new Error('Reset.')));
       },
     },
   }));

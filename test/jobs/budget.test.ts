@@ -31,8 +31,8 @@ async function countsOfRun(client, refund, orderId) {
 }
 
 test.each([
-  [true, { activities: 2, otherEvents: 22, mostWorkflowTasks: 7 }],
-  [false, { activities: 8, otherEvents: 41, mostWorkflowTasks: 13 }],
+  [true, { activities: 2, otherEvents: 21, mostWorkflowTasks: 7 }],
+  [false, { activities: 6, otherEvents: 34, mostWorkflowTasks: 12 }],
 ])('quick: %s', async (quick, { mostWorkflowTasks, ...budget }) => {
   const refund = refundJob({ name: uniqueName('budget'), quick });
   const { client, stop } = await startWorker({ jobs: [refund], address: temporalAddress() });

@@ -28,7 +28,7 @@ export function serve({ definitions, client, taskQueue }: AttachOptions, service
   return {
     activities: createActivities(registry, router, services),
     async close() {
-      await Promise.all([router.close(), registry.close(), services.keepers.flush()]);
+      await Promise.all([router.close(), registry.close(), services.close()]);
     },
   };
 }

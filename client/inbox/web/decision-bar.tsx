@@ -19,6 +19,13 @@ const OFFERS: Record<Decision, Offer> = {
     label: 'It happened',
     ask: { prompt: 'How do you know?', effect: 'The run is recorded as done. The action does not run again.' },
   },
+  release: {
+    label: 'Release locks',
+    ask: {
+      prompt: 'Why is it safe for other runs to go on?',
+      effect: 'Other runs may then act, although this action may still be under way. Its outcome stays unknown.',
+    },
+  },
   not_done: {
     label: 'It did not happen',
     ask: {
