@@ -33,7 +33,7 @@ services:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, temporal]
 
   schema:
-    image: temporalio/admin-tools:1.31.0
+    image: temporalio/admin-tools:1.31.2
     depends_on:
       postgres:
         condition: service_healthy
@@ -57,7 +57,7 @@ services:
         migrate temporal_visibility visibility
 
   temporal:
-    image: temporalio/server:1.31.0
+    image: temporalio/server:1.31.2
     restart: unless-stopped
     depends_on:
       schema:
@@ -90,7 +90,7 @@ services:
       test: [CMD, nc, -z, 127.0.0.1, "7233"]
 
   namespace:
-    image: temporalio/admin-tools:1.31.0
+    image: temporalio/admin-tools:1.31.2
     depends_on:
       temporal:
         condition: service_healthy
