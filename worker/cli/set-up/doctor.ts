@@ -48,7 +48,7 @@ async function checkAttributes({ temporal: { connection, options } }: ClientCont
 
 async function repairAttributes(context: ClientContext): Promise<Result[]> {
   const removed = await removeSpareColumns(context.temporal.connection, context.temporal.options.namespace);
-  const message = `Removed ${removed.join(', ')}. A run that was indexed there is missing from lists until it next writes that attribute. Its id still finds it.`;
+  const message = `Removed ${removed.join(', ')}. A run that was indexed there is missing from lists until it next writes that attribute. Its run id still finds it.`;
   const repairs: Result[] = removed.length > 0 ? [{ status: 'warn', message }] : [];
   return [...repairs, ...(await checkAttributes(context).catch(failed))];
 }
