@@ -5,7 +5,7 @@ import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import type { Json } from '../../workflows/core/values/json.js';
 import { refuse } from '../../workflows/core/values/options.js';
 import { ACTING_OPTIONS, type Acting, readActing } from './acting-options.js';
-import { checkSchema, defining, invalid } from './checking.js';
+import { checkJobInput, defining, invalid } from './checking.js';
 import { prepareInput } from './job-input.js';
 import type { Check, JobOptions, Planner, Steps } from './job-options.js';
 import { orderSteps, plannerTask, reviewerTask } from './job-steps.js';
@@ -59,7 +59,7 @@ const Options = options({
 function buildJob(given: unknown): Job {
   const read = readOptions('job()', Options, given);
   const { name, input, plan, review, budget, concurrency } = read;
-  checkSchema('input', input);
+  checkJobInput(input);
   const steps = read.steps as Steps;
   const ordered = orderSteps(steps);
   const checks = new Map(Object.entries(review.checks));

@@ -112,8 +112,8 @@ export function buildTask(
 ): Task {
   const { name, description, input, output, agents, evidence, weights, given, needs, maxAttempts, quick } = read;
   const { timeout: timeoutMs = quick ? LONGEST_QUICK_MS : 300_000, backoff: backoffMs } = read;
-  checkSchema('input', input);
-  checkSchema('output', output);
+  checkSchema('input', input, 'input');
+  checkSchema('output', output, 'output');
   if (quick && timeoutMs > LONGEST_QUICK_MS) refuse('The timeout of a quick task', 'at most 5 seconds', timeoutMs);
   const hidden = given ? undefined : Object.keys(needs).find((key) => CONTEXT_KEYS.includes(key));
   if (hidden) invalid(`needs.${hidden} would hide the agent's own "${hidden}". Choose another key.`);

@@ -31,9 +31,62 @@ test.each([
   );
 });
 
-test('an input schema that would convert a value twice is refused', async () => {
-  const input = z.object({ orderId: z.string(), amount: z.number().transform((dollars) => dollars * 100) });
-  await expect(define({ input }).prepare({ orderId: 'O-1', amount: 1 })).rejects.toThrow('Convert values in a step');
+const withField = (field) => z.object({ orderId: z.string(), field });
+const endless = () => z.object({ next: z.lazy(endless).optional() });
+
+test.each([
+  [z.date(), 'z.date() at field, which JSON cannot hold. Use z.iso.datetime().'],
+  [z.instanceof(Date), 'z.date() at field'],
+  [z.array(z.object({ id: z.bigint() })), 'z.bigint() at field.id'],
+  [z.literal(1n), 'z.bigint() at field'],
+  [z.lazy(() => z.map(z.string(), z.int())).optional(), 'z.map() at field'],
+  [z.record(z.string(), z.set(z.int())), 'z.set() at field'],
+])('a schema of what JSON cannot hold is refused wherever it stands (%#)', (field, message) => {
+  const schema = withField(field);
+  expect(() => define({ input: schema })).toThrow(`input has ${message}`);
+  expect(() => define({ order: { input: schema } })).toThrow(`input has ${message}`);
+  expect(() => define({ draft: { output: schema } })).toThrow(`output has ${message}`);
+});
+
+test.each([z.coerce.date(), z.union([z.string(), z.date()]), z.string().pipe(z.coerce.bigint())])(
+  "a step's input may turn JSON into anything, but nothing that is stored may (%#)",
+  (field) => {
+    expect(define({ order: { input: withField(field) } }).name).toBe('refund');
+    expect(() => define({ input: withField(field) })).toThrow('JSON cannot hold');
+    expect(() => define({ draft: { output: withField(field) } })).toThrow('JSON cannot hold');
+  },
+);
+
+test('an output of nothing is refused', () => {
+  expect(() => define({ order: { output: z.void() } })).toThrow('Use z.null().');
+});
+
+test.each([
+  z.number().transform((dollars) => dollars * 100),
+  z.number().overwrite((dollars) => dollars * 100),
+  z.string().transform(Number).optional(),
+  z.array(z.stringbool()),
+])('an input schema that would convert a value twice is refused when it is defined (%#)', (field) => {
+  expect(() => define({ input: withField(field) })).toThrow(/converts the value at field.* Convert values in a step/);
+});
+
+test('a conversion that only real input shows is refused before a run starts', async () => {
+  const input = withField(z.object({ dollars: z.number() }).transform(({ dollars }) => ({ cents: dollars * 100 })));
+  await expect(define({ input }).prepare({ orderId: 'O-1', field: { dollars: 1 } })).rejects.toThrow('Convert values');
+});
+
+test.each([
+  [z.string().transform((text) => text.trim()), ' a ', 'a'],
+  [z.coerce.number(), '5', 5],
+  [z.union([z.number(), z.string().transform(Number)]), '5', 5],
+  [z.preprocess((text) => Number(text), z.number()), '5', 5],
+  [z.string().superRefine(async () => {}), 'a', 'a'],
+  [z.json(), { a: [1] }, { a: [1] }],
+  [z.union([z.string(), z.undefined()]), 'a', 'a'],
+  [endless(), { next: {} }, { next: {} }],
+])('an input schema may tidy, wait and recur (%#)', async (field, given, parsed) => {
+  const { input } = await define({ input: withField(field) }).prepare({ orderId: 'O-1', field: given });
+  expect(input.field).toEqual(parsed);
 });
 
 test('a field that the input schema would drop is refused, unless the schema keeps it', async () => {
