@@ -6,6 +6,7 @@ import { listPending, listRuns, runOf } from './lists/lists.js';
 import { readStats, steerAgent } from './routing/stats.js';
 import { sendAnswer } from './runs/answer.js';
 import { cancelRun } from './runs/cancel.js';
+import { readExecution } from './runs/executions.js';
 import { awaitResult, watchRun } from './runs/follow.js';
 import { preparer } from './runs/prepare.js';
 import { readRecord } from './runs/read.js';
@@ -53,7 +54,11 @@ export function clientOn(
 
   const client: Countersign = {
     start: explaining(start) as Countersign['start'],
-    get: explaining(async (runId) => withQueues(context, await readRecord(context, checkRunId(runId)))),
+    get: explaining(async (given, { executionId } = {}) => {
+      const runId = checkRunId(given);
+      const reading = executionId ? readExecution(context, runId, executionId) : readRecord(context, runId);
+      return withQueues(context, await reading);
+    }),
     async *watch(runId, options) {
       try {
         yield* watchRun(context, checkRunId(runId), options);

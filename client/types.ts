@@ -80,6 +80,8 @@ export interface RunFilter extends Paging {
 
 export interface RunSummary {
   runId: string;
+  /** Temporal's own run id. It tells apart workflows that were started under one id. */
+  executionId: string;
   job: string;
   requester?: string;
   startedAt: string;
@@ -149,8 +151,8 @@ export interface Countersign {
     options?: StartOptions,
   ): Promise<StartedRun<Draft>>;
   start(job: string, input: unknown, options?: StartOptions): Promise<StartedRun>;
-  /** The record so far. An open run needs a worker; a finished one does not. */
-  get(runId: string): Promise<RunRecord>;
+  /** The record so far. An open run needs a worker; a finished one does not. The default is the id's latest execution. */
+  get(runId: string, options?: Partial<Pick<RunSummary, 'executionId'>>): Promise<RunRecord>;
   /** The record each time it changes, ending with the final one. */
   watch(runId: string, options?: WatchOptions): AsyncIterable<RunRecord>;
   /** What waits for people, newest first. It needs no worker, and can be a few seconds behind. */

@@ -35,8 +35,8 @@ const CELL = /.{1,16000}/gsu;
 async function* listedOnce(client: Reader, filter: RunFilter): AsyncGenerator<RunSummary> {
   const open = new Set<string>();
   for await (const run of everyItem((paging) => client.runs({ ...filter, ...paging }))) {
-    if (run.endedAt && open.has(run.runId)) continue;
-    if (!run.endedAt) open.add(run.runId);
+    if (run.endedAt && open.has(run.executionId)) continue;
+    if (!run.endedAt) open.add(run.executionId);
     yield run;
   }
 }
@@ -48,7 +48,7 @@ function readRuns(client: Reader, filter: RunFilter): AsyncIterable<RunRecord | 
     const known = run.endedAt ? undefined : unserved.get(run.job);
     if (known) return { ...run, unread: known };
     try {
-      return await client.get(run.runId);
+      return await client.get(run.runId, run);
     } catch (error) {
       if (!(error instanceof CountersignError) || !['no_worker', 'not_found'].includes(error.code)) throw error;
       if (error.code === 'not_found') return { ...run, unread: error.message };

@@ -62,7 +62,7 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       const { kind: _kind, ...filter } = filterOf(context);
       await lists.turn();
       const { items, nextPageToken } = await client.runs({ ...filter, finished: true });
-      const decided = await Promise.all(items.map(endingOf));
+      const decided = await Promise.all(items.map((run) => endingOf(run, context.var.me)));
       return context.json<Page<DecidedRun>>({ items: decided, nextPageToken });
     })
     .get('/run', async (context) => {
@@ -77,7 +77,7 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
         throw error instanceof SyntaxError ? new Refused('invalid_input', 'The body is not JSON.') : error;
       });
       const body = parse(AnswerInput, json);
-      await requireReader(client, body.runId, context.var.me);
+      await requireReader(client, body, context.var.me);
       const verdict = await sendAnswer(context.var.me, 'inbox', body);
       return context.json<Verdict>(verdict, VERDICT_STATUSES[verdict.status]);
     })

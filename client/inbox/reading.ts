@@ -1,54 +1,71 @@
 /** What a signed-in person may learn of a run. */
 
 import { LRUCache } from 'lru-cache';
-import { mayRead } from '../../workflows/core/approval/judge.js';
-import type { RunRecord } from '../../workflows/core/protocol/record.js';
-import { isAmong } from '../../workflows/core/values/people.js';
+import { isJobRun, isPartyTo, readableBy } from '../../workflows/core/approval/access.js';
+import { WORKFLOWS } from '../../workflows/core/protocol/names.js';
+import type { RequestRecord, RunRecord } from '../../workflows/core/protocol/record.js';
+import { normalise } from '../../workflows/core/values/people.js';
 import { listedRequests } from '../runs/interrupted.js';
 import type { Countersign, RunSummary } from '../types.js';
-import type { DecidedRun, Me } from './api-types.js';
+import type { AnswerBody, DecidedRun, Me } from './api-types.js';
 import { asRefused, Refused } from './refused.js';
 
-/** A run that someone may not read looks like one that is not there. */
+/** What someone may not read looks as if it were not there. */
+const hidden = (): Refused => new Refused('not_found', 'There is no such run, or it is not yours to see.');
+
 export async function readRun(client: Countersign, runId: string, me: Me): Promise<RunRecord> {
   const record = await client.get(runId).catch((error: unknown) => {
     const { code } = asRefused(error);
     if (code === 'no_worker') throw new Refused(code, 'No worker answers for this run. It goes on once one is back.');
     if (code !== 'not_found') throw error;
   });
-  if (record && (me.auditor || mayRead(record, me))) return record;
-  throw new Refused('not_found', 'There is no such run, or it is not yours to see.');
+  const readable = record && (me.auditor ? record : readableBy(record, me));
+  if (readable) return readable;
+  throw hidden();
 }
 
-/** A verdict tells of the run, so only its readers may answer. The memo names most of them, and needs no worker. */
-export async function requireReader(client: Countersign, runId: string, me: Me): Promise<void> {
+/** A verdict tells of the request, so only its readers may answer. The memo names most of them, and needs no worker. */
+export async function requireReader(client: Countersign, { runId, requestId }: AnswerBody, me: Me): Promise<void> {
+  const isAnswered = ({ id }: Pick<RequestRecord, 'id'>): boolean => id === normalise(requestId);
   const listed = await client.temporal.workflow
     .getHandle(runId)
     .describe()
-    .then(listedRequests, () => []);
-  if (listed.some(({ approvers, requester }) => isAmong(me, approvers) || requester === me.name)) return;
-  await readRun(client, runId, me);
+    .then(
+      (run) => listedRequests(run).filter((request) => run.type === WORKFLOWS.job || isAnswered(request)),
+      () => [],
+    );
+  if (listed.some((request) => isPartyTo(request, me))) return;
+  const record = await readRun(client, runId, me);
+  if (!isJobRun(record) && !record.requests.some(isAnswered)) throw hidden();
+}
+
+interface Ending extends Pick<RunRecord, 'key' | 'status' | 'reason'> {
+  requests: Pick<RequestRecord, 'question' | 'decidedBy' | 'approvers' | 'requester'>[];
 }
 
 /** How finished runs ended. One whose record cannot be read keeps its row, with no status. */
-export function createEndings(client: Countersign): (run: RunSummary) => Promise<DecidedRun> {
-  const endings = new LRUCache<string, DecidedRun, RunSummary>({
+export function createEndings(client: Countersign): (run: RunSummary, me: Me) => Promise<DecidedRun> {
+  const endings = new LRUCache<string, Ending, RunSummary>({
     max: 1000,
     // A person can still settle a run that was terminated in mid-action.
     ttl: 60_000,
     async fetchMethod(_key, _stale, { context: run }) {
-      const { status, reason, requests, startedAt } = await client.get(run.runId);
-      // A team's own workflow may reuse an id, which then leads to a later run that this person may not read.
-      if (run.endedAt && startedAt > run.endedAt)
-        return { ...run, reason: 'It was started again later.', decidedBy: [] };
+      const { key, status, reason, requests } = await client.get(run.runId, run);
       // The question about an unknown outcome is the same for every run.
-      const last = requests.findLast(({ kind }) => kind !== 'outcome');
-      return { ...run, status, reason, question: last?.question, decidedBy: last?.decidedBy ?? [] };
+      const asked = requests
+        .filter(({ kind }) => kind !== 'outcome')
+        .map(({ question, decidedBy, approvers, requester }) => ({ question, decidedBy, approvers, requester }));
+      return { key, status, reason, requests: asked };
     },
   });
-  return (run) =>
-    endings.forceFetch(`${run.startedAt} ${run.runId}`, { context: run }).catch((error: unknown) => {
+  return async (run, me) => {
+    try {
+      const { key, status, reason, requests } = await endings.forceFetch(run.executionId, { context: run });
+      const last = requests.findLast((request) => me.auditor || isJobRun({ key }) || isPartyTo(request, me));
+      return { ...run, status, reason, question: last?.question, decidedBy: last?.decidedBy ?? [] };
+    } catch (error) {
       if (!['no_worker', 'not_found'].includes(asRefused(error).code)) throw error;
       return { ...run, reason: 'Its record cannot be read just now.', decidedBy: [] };
-    });
+    }
+  };
 }

@@ -1,14 +1,15 @@
 /** Lists of runs and of open requests, from search attributes and memos. */
 
 import { LRUCache } from 'lru-cache';
+import { isPartyTo, requesterOf } from '../../workflows/core/approval/access.js';
 import { openRequests } from '../../workflows/core/approval/request.js';
-import { ATTRIBUTES, MEMO } from '../../workflows/core/protocol/names.js';
+import { ATTRIBUTES } from '../../workflows/core/protocol/names.js';
 import type { RequestKind, RequestSummary } from '../../workflows/core/protocol/record.js';
-import type { StartMemo } from '../../workflows/core/protocol/start.js';
 import { answererToken, readerToken, summarise } from '../../workflows/core/record/listing.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { quoted, refuse } from '../../workflows/core/values/options.js';
-import { isAmong, normalise, type Person, rolesOf } from '../../workflows/core/values/people.js';
+import { normalise, type Person, rolesOf } from '../../workflows/core/values/people.js';
+import { startMemoOf } from '../runs/executions.js';
 import { INTERRUPTED_STATUSES, listedRequests, MID_ACTION_STATES, readInterrupted } from '../runs/interrupted.js';
 import type { ClientContext } from '../temporal/context.js';
 import { poll } from '../temporal/poll.js';
@@ -27,8 +28,6 @@ const nothingToSettle = new LRUCache<string, true>({ max: 10_000 });
 
 const jobOf = ({ searchAttributes, type }: Listed): string => String(searchAttributes[JOB.name] ?? type);
 
-const startMemoOf = ({ memo }: Listed): StartMemo | undefined => memo?.[MEMO.start] as StartMemo;
-
 const ofJob = (job?: string): string | undefined => job && `${JOB.name} = ${literal(job.trim())}`;
 
 const ofPerson = (person: Person | undefined, tokenOf: (role: string) => string): string | undefined =>
@@ -46,7 +45,12 @@ async function unsettledOf(context: ClientContext, run: Listed): Promise<Request
 async function pendingIn(context: ClientContext, runs: Listed[]): Promise<PendingRequest[]> {
   const ofRun = async (run: Listed): Promise<PendingRequest[]> => {
     const requests = run.running ? listedRequests(run) : await unsettledOf(context, run);
-    return requests.map((request) => ({ ...request, runId: run.workflowId, job: jobOf(run) }));
+    return requests.map((request) => ({
+      ...request,
+      requester: requesterOf(request),
+      runId: run.workflowId,
+      job: jobOf(run),
+    }));
   };
   return (await Promise.all(runs.map(ofRun))).flat();
 }
@@ -58,8 +62,7 @@ export async function listPending(context: ClientContext, filter: PendingFilter 
   const state = !kind || kind === 'outcome' ? `((${waiting}) OR (${INTERRUPTED_IN_ACTION}))` : waiting;
   const { items, nextPageToken } = await search(context, [state, ofJob(job), ofPerson(person, answererToken)], filter);
   // The index holds hashes, and one entry for all of a workflow's requests.
-  const concerns = ({ approvers, requester }: PendingRequest): boolean =>
-    !person || isAmong(person, approvers) || requester === normalise(person.name);
+  const concerns = (request: PendingRequest): boolean => !person || isPartyTo(request, person);
   return { items: (await pendingIn(context, items)).filter(concerns), nextPageToken };
 }
 
@@ -79,6 +82,7 @@ export async function listRuns(context: ClientContext, filter: RunFilter = {}): 
   );
   const summaryOf = (run: Listed): RunSummary => ({
     runId: run.workflowId,
+    executionId: run.runId,
     job: jobOf(run),
     requester: startMemoOf(run)?.requester,
     startedAt: run.startTime.toISOString(),

@@ -83,9 +83,9 @@ async function withGoAhead(context: ClientContext, record: RunRecord): Promise<R
   return goAhead ? { ...record, claim: goAhead.claim, action: goAhead.action } : record;
 }
 
-export async function readRecord(context: ClientContext, runId: string): Promise<RunRecord> {
-  const record = await context.queryOpen<RunRecord>({ runId }, QUERIES.record).catch(notOurs(runId));
-  if (record === CLOSED) return readClosed(context, { runId });
+export async function readRecord(context: ClientContext, runId: string, executionId?: string): Promise<RunRecord> {
+  const record = await context.queryOpen<RunRecord>({ runId, executionId }, QUERIES.record).catch(notOurs(runId));
+  if (record === CLOSED) return readClosed(context, { runId, executionId });
   if (record.status === 'acting' && !record.action) return withGoAhead(context, record);
   return record.status === 'working' && record.key !== undefined
     ? withReviewSoFar(context, record)

@@ -2,21 +2,22 @@ import { expect, test } from 'vitest';
 import { createEndings } from '../../client/inbox/reading.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 
-const run = { runId: 'refund/1', job: 'refund', startedAt: '2027-01-01T10:00:00Z', endedAt: '2027-01-01T11:00:00Z' };
+const run = {
+  runId: 'refund/1',
+  executionId: 'first',
+  job: 'refund',
+  startedAt: '2027-01-01T10:00:00Z',
+  endedAt: '2027-01-01T11:00:00Z',
+};
 const requests = [
   { kind: 'confirmation', question: 'Refund 120?', decidedBy: ['lead'] },
   { kind: 'outcome', question: 'Was it done?', decidedBy: ['clerk'] },
 ];
-const endingWith = (get) => createEndings({ get })(run);
+const endingWith = (get) => createEndings({ get })(run, { name: 'lead', groups: [] });
 
 test('a settled run is listed under what was approved', async () => {
-  const ending = await endingWith(async () => ({ ...run, status: 'completed', requests }));
+  const ending = await endingWith(async () => ({ ...run, key: '1', status: 'completed', requests }));
   expect(ending).toEqual({ ...run, status: 'completed', question: 'Refund 120?', decidedBy: ['lead'] });
-});
-
-test('a later run under the same id is not shown in its place', async () => {
-  const ending = await endingWith(async () => ({ startedAt: '2027-01-02T10:00:00Z', status: 'waiting', requests }));
-  expect(ending).toEqual({ ...run, reason: 'It was started again later.', decidedBy: [] });
 });
 
 test('a record that needs a worker costs its row the details, but a lost server fails the page', async () => {

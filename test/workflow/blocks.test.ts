@@ -96,7 +96,20 @@ test('two confirmations side by side are decided apart', async () => {
   expect((await handle.result()).map(({ status }) => status)).toEqual(['rejected', 'approved']);
 });
 
+test('nine large requests in turn leave a record that fits, and says what it left out', async () => {
+  const handle = await start('confirmingInTurn', 9, 250_000);
+  for (let answered = 0; answered < 9; answered++) await answer(handle, 'y');
+  await handle.result();
+  const { requests } = await handle.query('countersign.record');
+  expect(requests.map(({ details, detailsOmitted }) => details?.length ?? detailsOmitted)).toEqual([
+    ...Array(2).fill(true),
+    ...Array(7).fill(250_000),
+  ]);
+});
+
 test.each([
+  ['confirmingAtOnce', [9, 250_000], 'over the limit of 1572864'],
+  ['confirmingAtOnce', [900, 1], 'at most 100 requests open at once'],
   ['confirming', [{ maxAttempts: 0 }], 'confirm.maxAttempts must be'],
   ['reviewing', ['refund', REQUEST, { maxRounds: 1.5 }], 'maxRounds must be'],
   ['running', ['shout', 7], 'refused its input'],

@@ -1,17 +1,17 @@
 import type { Duration } from '@temporalio/common';
-import { workflowInfo } from '@temporalio/workflow';
 import { checkingOptions, parseDuration } from '../call-activity.js';
+import { sharedRequester } from '../core/approval/access.js';
 import { ASK_OPTIONS, type AskOptions, readAskOptions } from '../core/approval/ask-options.js';
-import { confirmationStatus, iso } from '../core/approval/request.js';
+import { confirmationStatus, newRequestId } from '../core/approval/request.js';
 import type { AnswerRecord, Notice, NoticeRecord, RequestAttempt } from '../core/protocol/record.js';
-import { newRecord } from '../core/record/entries.js';
+import { BOUNDS } from '../core/values/bounds.js';
 import { CountersignError } from '../core/values/error.js';
-import { faultOfData, type Json } from '../core/values/json.js';
+import { faultOfData, type Json, shorten, sizeInBytes } from '../core/values/json.js';
 import { onlyKnown, personName, refuse } from '../core/values/options.js';
 import { ask } from './ask.js';
 import { announcer, type Channel } from './notices.js';
+import { hold, ownState, requireRoom } from './own-requests.js';
 import { publish } from './publish.js';
-import { listen, newRunState, type RunState } from './run-state.js';
 
 export interface ConfirmOptions extends AskOptions<Duration> {
   question: string;
@@ -35,21 +35,6 @@ export interface Confirmation {
   notices: NoticeRecord[];
 }
 
-/** Each workflow has a `globalThis` of its own, while this module may be shared between workflows. */
-const STATE = Symbol.for('countersign.state');
-
-function ownRunState(): RunState {
-  const holder = globalThis as { [STATE]?: RunState };
-  if (!holder[STATE]) {
-    const { workflowId, workflowType, startTime } = workflowInfo();
-    holder[STATE] = newRunState(
-      newRecord({ runId: workflowId, job: workflowType, startedAt: iso(startTime.getTime()) }),
-    );
-    listen(holder[STATE]);
-  }
-  return holder[STATE];
-}
-
 /** Asks people a yes-or-no question and waits, durably. Cancelling the workflow or the scope ends the request. */
 export async function confirm(options: ConfirmOptions): Promise<Confirmation> {
   const { terms, requester } = checkingOptions(() => {
@@ -64,14 +49,18 @@ export async function confirm(options: ConfirmOptions): Promise<Confirmation> {
   });
   const { question, notify } = options;
   const details = options.details as Json | undefined;
-  const state = ownRunState();
-  state.record.requester = requester;
+  const state = ownState();
+  const bytes = sizeInBytes([shorten(question, BOUNDS.textLength), details]);
+  checkingOptions(() => requireRoom(state, bytes, notify !== undefined));
+  const id = newRequestId(Math.random);
+  hold(state, id, bytes);
+  state.record.requester = sharedRequester([...state.record.requests, { requester }]);
   const channels: Channel[] = notify
     ? [{ channel: 'notify', follows: false, send: (notice) => notify(notice).then(() => ({})) }]
     : [];
   try {
     const request = await ask(state, {
-      subject: { kind: 'confirmation', question, details, requester, allowed: ['approve', 'reject', 'comment'] },
+      subject: { id, kind: 'confirmation', question, details, requester, allowed: ['approve', 'reject', 'comment'] },
       terms,
       announce: announcer(state, channels, { draft: details, problems: [] }),
     });

@@ -14,8 +14,9 @@ export function announcer(state: RunState, channels: Channel[], content: Pick<No
   const receipts = new Map<string, Promise<Json | undefined>>();
 
   function compose(channel: string, id: string, event: NoticeEvent): Outgoing {
-    const { runId, job, requester } = state.record;
+    const { runId, job } = state.record;
     const request = requestOf(state, id);
+    const { requester = state.record.requester } = request;
     const index = request.notices.length;
     const entry = { channel, event, attempt: currentAttempt(request).attempt, at: iso(Date.now()) };
     return {

@@ -2,8 +2,48 @@ import { getCurrentDetails, setCurrentDetails, upsertMemo, upsertSearchAttribute
 import { openRequests } from '../core/approval/request.js';
 import { describeRequest } from '../core/approval/web-ui-text.js';
 import { ATTRIBUTES, MEMO } from '../core/protocol/names.js';
+import type { RequestRecord } from '../core/protocol/record.js';
 import { peopleTokens, requestIds, summarise } from '../core/record/listing.js';
+import { replaysFormat1 } from '../format-1/patch.js';
 import type { RunState } from './run-state.js';
+
+/** Each write holds every open request, so past this many, changes that come together share one. */
+const MANY_OPEN = 10;
+
+function publishAttributes(state: RunState, open: RequestRecord[], settlers?: string[]): void {
+  const { job, requests, requester } = state.record;
+  const answerers = open.length > 0 ? open.flatMap(({ approvers }) => approvers) : (settlers ?? []);
+  const listedState = open[0]?.kind ?? (settlers ? 'acting' : 'working');
+  // Histories hold each write, so what counts as a change is fixed. Requesters come with requests, and so add none.
+  const asked = requests.map(({ approvers }) => ({ approvers }));
+  const people = peopleTokens(answerers, asked, requests.at(-1)?.requester ?? requester);
+  const version = JSON.stringify([listedState, requestIds(requests), people]);
+  if (version === state.published.attributes) return;
+  state.published.attributes = version;
+
+  // An attribute has room for only the last of these.
+  const openLast = [...requests.filter(({ status }) => status !== 'open'), ...open];
+  const concerned = [...answerers, ...open.flatMap((request) => request.requester ?? [])];
+  upsertSearchAttributes([
+    { key: ATTRIBUTES.job, value: job },
+    { key: ATTRIBUTES.state, value: listedState },
+    { key: ATTRIBUTES.requests, value: requestIds(openLast) },
+    { key: ATTRIBUTES.people, value: peopleTokens(concerned, openLast, requester) },
+  ]);
+}
+
+function publishNow(state: RunState, settlers?: string[]): void {
+  const open = openRequests(state.record);
+  if (state.published.attributes === undefined && open.length === 0 && !settlers) return;
+  publishAttributes(state, open, settlers);
+
+  // With nothing open, the state attribute keeps the run out of lists, so the memo can stay as it is.
+  if (open.length === 0) return;
+  const summaries = open.map((request) => summarise(request, state.record.requester));
+  const memoText = JSON.stringify(summaries);
+  if (memoText !== state.published.memo) upsertMemo({ [MEMO.open]: summaries });
+  state.published.memo = memoText;
+}
 
 /**
  * Brings lists up to date. Each write costs a history event and a write to the server's index, so only changes are sent.
@@ -11,28 +51,13 @@ import type { RunState } from './run-state.js';
  * @param settlers Once the action may start: who would settle its outcome if the run were terminated.
  */
 export function publish(state: RunState, settlers?: string[]): void {
-  const { job, requests, requester } = state.record;
-  const open = openRequests(state.record);
-  if (state.published.attributes === undefined && open.length === 0 && !settlers) return;
-  const answerers = open.length > 0 ? open.flatMap(({ approvers }) => approvers) : (settlers ?? []);
-  const attributes = [
-    { key: ATTRIBUTES.job, value: job },
-    { key: ATTRIBUTES.state, value: open[0]?.kind ?? (settlers ? 'acting' : 'working') },
-    { key: ATTRIBUTES.requests, value: requestIds(requests) },
-    { key: ATTRIBUTES.people, value: peopleTokens(answerers, requests, requester) },
-  ];
-  const attributesText = JSON.stringify(attributes);
-  if (attributesText !== state.published.attributes) {
-    upsertSearchAttributes(attributes as Parameters<typeof upsertSearchAttributes>[0]);
+  if (openRequests(state.record).length <= MANY_OPEN || replaysFormat1()) publishNow(state, settlers);
+  else {
+    state.published.due ??= Promise.resolve().then(() => {
+      state.published.due = undefined;
+      publishNow(state, settlers);
+    });
   }
-  state.published.attributes = attributesText;
-
-  // With nothing open, the state attribute keeps the run out of lists, so the memo can stay as it is.
-  if (open.length === 0) return;
-  const summaries = open.map((request) => summarise(request, requester));
-  const memoText = JSON.stringify(summaries);
-  if (memoText !== state.published.memo) upsertMemo({ [MEMO.open]: summaries });
-  state.published.memo = memoText;
 }
 
 /** Shows the open requests in the Temporal Web UI, and with none open puts back what it showed before. */

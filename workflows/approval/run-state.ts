@@ -27,7 +27,7 @@ export interface RunState {
   verdicts: Map<string, Verdict>;
   noticesInFlight: number;
   /** What the search attributes and the memo hold, and what the Web UI showed before a request opened. */
-  published: { attributes?: string; memo?: string; ownDetails?: string };
+  published: { attributes?: string; memo?: string; ownDetails?: string; due?: Promise<void> };
 }
 
 export function newRunState(record: RunRecord): RunState {

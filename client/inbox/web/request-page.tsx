@@ -18,6 +18,7 @@ import { runPath } from './words.js';
 /** The draft that this request is about, which need not be the run's latest. */
 function draftOf(record: RunRecord, request: RequestRecord): Json | undefined {
   if (request.details !== undefined) return request.details;
+  if (request.detailsOmitted) return 'The record had no room to keep the details.';
   if (request.status === 'open') return record.draft;
   return record.rounds.find(({ round }) => round === request.round)?.draft;
 }
@@ -63,6 +64,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
   const draft = draftOf(record, request);
   const rounds = record.rounds.slice(0, record.rounds.findIndex(({ round }) => round === request.round) + 1);
   const round = rounds.at(-1);
+  const { requester = record.requester } = request;
 
   function edit(): void {
     answering.dismiss();
@@ -79,7 +81,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
         <h1 class={request.question.length > 160 ? 'long' : undefined}>{reveal(request.question)}</h1>
         <p class="meta">
           <a href={runPath(record.runId)}>{reveal(record.runId)}</a>
-          {record.requester && ` · asked by ${reveal(record.requester)}`} · <Ago at={request.openedAt} />
+          {requester && ` · asked by ${reveal(requester)}`} · <Ago at={request.openedAt} />
         </p>
       </div>
       <div role="alert">{!open && <Aftermath record={record} request={request} />}</div>

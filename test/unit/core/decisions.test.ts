@@ -107,10 +107,29 @@ test('ids fit in 255 bytes, stay as they are where they did, and lead to earlier
   });
 });
 
+test("a record of a team's own workflow sheds its oldest requests, but never an open one", () => {
+  const request = (index) => ({
+    id: `r${index}`,
+    status: index ? 'decided' : 'open',
+    question: '注'.repeat(2000),
+    details: [index],
+  });
+  const requests = Array.from({ length: 900 }, (_, index) => request(index));
+  const answers = requests.map(({ id }) => ({ requestId: id }));
+  const fitted = fitRecord({ ...newRecord({ runId: 'r', job: 'j' }), requests, answers });
+  expect(sizeInBytes(fitted)).toBeLessThanOrEqual(BOUNDS.recordBytes);
+  expect([fitted.requests[0], fitted.requests.at(-1).id]).toEqual([request(0), 'r899']);
+  expect([fitted.requestsOmitted + fitted.requests.length, fitted.answers.length]).toEqual([
+    900,
+    fitted.requests.length,
+  ]);
+  expect(fitted.reason).toContain(`${fitted.requestsOmitted} oldest requests`);
+});
+
 test('a record that outgrows a payload sheds its oldest drafts, and says so', () => {
   const draft = { text: 'x'.repeat(250_000) };
   const rounds = Array.from({ length: 20 }, (_, round) => ({ round, draft, plan: [], tasks: [], problems: [] }));
-  const fitted = fitRecord({ ...newRecord({ runId: 'r', job: 'j' }), rounds, draft });
+  const fitted = fitRecord({ ...newRecord({ runId: 'r', job: 'j', key: 'k' }), rounds, draft });
   expect(sizeInBytes(fitted)).toBeLessThanOrEqual(BOUNDS.recordBytes);
   expect([fitted.draft, fitted.rounds[0].draftOmitted, fitted.rounds.at(-1).draft]).toEqual([draft, true, draft]);
 });

@@ -29,19 +29,13 @@ export function whyNot(
   return request.votes.includes(name) ? 'repeated' : undefined;
 }
 
-export function mayRead(record: Pick<RunRecord, 'requester' | 'requests'>, person: Person): boolean {
-  const name = normalise(person.name);
-  return (
-    name === record.requester ||
-    record.requests.some(({ approvers, barred }) => name === barred || isAmong(person, approvers))
-  );
-}
-
 /** The verdict on an answer that names no open request. */
 export function lateVerdict({ requests, status }: Pick<RunRecord, 'requests' | 'status'>, requestId: string): Verdict {
   const request = requests.find(({ id }) => id === requestId);
   const open = openRequests({ requests }).at(-1);
-  const instead = open ? ` The open request is ${open.id}.` : '';
+  // In a team's own workflow, another request is another question, and perhaps for other people.
+  const instead =
+    open && (open.round !== undefined || open.kind === 'outcome') ? ` The open request is ${open.id}.` : '';
   if (!request) {
     if (open) return refused('stale', `This run has no request ${requestId}.${instead}`);
     return refused('no_open_request', `Nothing waits for an answer: the run's status is ${status}.`);

@@ -7,8 +7,8 @@ import type { AskSettings } from './ask-options.js';
 
 export type Subject = Pick<
   RequestRecord,
-  'id' | 'kind' | 'question' | 'reason' | 'round' | 'details' | 'allowed' | 'revisionsLeft'
-> & { requester?: string };
+  'id' | 'kind' | 'question' | 'reason' | 'round' | 'details' | 'allowed' | 'revisionsLeft' | 'requester'
+>;
 
 export const OUTCOME_QUESTION =
   'The action may or may not have happened. Check the system that it acts on: was it done?';
@@ -66,7 +66,7 @@ function backupOf({ approvers, backup }: AskSettings): RequestRecord['backup'] {
   return backup && joining.length > 0 ? { ...backup, approvers: joining } : undefined;
 }
 
-export function openRequest({ requester, ...subject }: Subject, terms: AskSettings, nowMs: number): RequestRecord {
+export function openRequest(subject: Subject, terms: AskSettings, nowMs: number): RequestRecord {
   const { requesterMayApprove, deadlineMs, ...asking } = terms;
   const request: RequestRecord = {
     ...subject,
@@ -74,7 +74,7 @@ export function openRequest({ requester, ...subject }: Subject, terms: AskSettin
     backup: backupOf(terms),
     question: shorten(subject.question, BOUNDS.textLength),
     status: 'open',
-    barred: requesterMayApprove ? undefined : requester,
+    barred: requesterMayApprove ? undefined : subject.requester,
     votes: [],
     deadline: deadlineMs === undefined ? undefined : iso(nowMs + deadlineMs),
     attempts: [],

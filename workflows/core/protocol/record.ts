@@ -148,6 +148,10 @@ export interface RequestRecord {
   round?: number;
   /** What to show beside the question, in a workflow of your own. */
   details?: Json;
+  /** Set in place of `details` where the record would have grown past its limit. */
+  detailsOmitted?: boolean;
+  /** Who or what asked for this. */
+  requester?: string;
   /** People, `group:NAME` or `anyone`. Backup approvers join this list when their attempt begins. */
   approvers: string[];
   backup?: { approvers: string[]; fromAttempt: number };
@@ -277,6 +281,8 @@ export interface RunRecord<Draft = Json> {
   facts: Record<string, Json>;
   evidence: string[];
   requests: RequestRecord[];
+  /** How many of the oldest requests, with their answers, the record has no room for. Never of a job's run. */
+  requestsOmitted?: number;
   answers: AnswerRecord[];
   /** Refused answers past the first 100. */
   moreRefusals: number;

@@ -1,5 +1,6 @@
 /** Keeps a run's record, within its limits. */
 
+import { isJobRun } from '../approval/access.js';
 import type { ReadAnswer } from '../approval/answer.js';
 import { type Judgement, refused } from '../approval/judge.js';
 import { iso } from '../approval/request.js';
@@ -41,10 +42,38 @@ export function enter(
   return { requests, answers: [...answers, entry], moreRefusals };
 }
 
-/** Makes a record fit in one payload. What is dropped, oldest first, stays in the run's history. */
+export const withoutDetails = (request: RequestRecord): RequestRecord =>
+  request.details === undefined ? request : { ...request, details: undefined, detailsOmitted: true };
+
+/** Sheds the details of requests that are over, and then those requests themselves. */
+function fitRequests(record: RunRecord, excessBytes: number): RunRecord {
+  // With room to say what is left out.
+  let excess = excessBytes + 200;
+  const slimmed = record.requests.map((request) => {
+    if (excess <= 0 || request.status === 'open') return request;
+    const slim = withoutDetails(request);
+    excess -= sizeInBytes(request) - sizeInBytes(slim);
+    return slim;
+  });
+  const omitted = new Set<string>();
+  for (const request of slimmed) {
+    if (excess <= 0) break;
+    if (request.status === 'open') continue;
+    omitted.add(request.id);
+    const answers = record.answers.filter(({ requestId }) => requestId === request.id);
+    for (const part of [request, ...answers]) excess -= sizeInBytes(part);
+  }
+  const requests = slimmed.filter(({ id }) => !omitted.has(id));
+  const answers = record.answers.filter(({ requestId }) => !omitted.has(requestId));
+  const reason = `The record has no room for its ${omitted.size} oldest requests.`;
+  return { ...record, requests, answers, ...(omitted.size > 0 && { requestsOmitted: omitted.size, reason }) };
+}
+
+/** Makes a record fit in one payload, oldest parts first. What a job's run drops stays in its history. */
 export function fitRecord(record: RunRecord): RunRecord {
   let excess = sizeInBytes(record) - BOUNDS.recordBytes;
   if (excess <= 0) return record;
+  if (!isJobRun(record)) return fitRequests(record, excess);
   const rounds = record.rounds.map((round) => {
     if (excess <= 0) return round;
     const slim = { ...round, draft: undefined, draftOmitted: round.draft !== undefined, plan: [], tasks: [] };

@@ -75,10 +75,10 @@ const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
     tone: 'bad',
     details: [message !== code && message !== `The draft failed the check ${code}.` && message],
   }),
-  request: ({ subject: kind, who, message, note, data: { quorum } }) => ({
+  request: ({ subject: kind, who, message, note, data: { quorum, detailsOmitted } }) => ({
     sentence: `${KIND_NAMES[kind]}: asked ${approverNames(who)}${quorum > 1 ? `; needs ${quorum} people` : ''}`,
     tone: TONES[kind],
-    details: [message, note && `Why: ${note}`],
+    details: [message, note && `Why: ${note}`, detailsOmitted && 'The record had no room to keep its details.'],
   }),
   asked: ({ attempt, maxAttempts, after, joined }) => {
     const cause = after === 'unrecognised' ? 'an unrecognised answer' : 'a silence';

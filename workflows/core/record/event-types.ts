@@ -50,7 +50,11 @@ interface EventTypes {
   check: { subject: string[]; result: 'passed' };
   problem: { subject: string; result: 'failed' | 'unfixable'; message: string };
   /** `who` is asked from the start. */
-  request: { subject: RequestKind; who: string[]; data: Pick<RequestRecord, 'quorum' | 'details'> };
+  request: {
+    subject: RequestKind;
+    who: string[];
+    data: Pick<RequestRecord, 'quorum' | 'details' | 'detailsOmitted' | 'requester'>;
+  };
   /** `who` is asked in this attempt, and `joined` for the first time. `result` is why it ended. */
   asked: { attempt: number; maxAttempts: number; who: string[]; joined: string[]; after: RequestAttempt['reason'] };
   notice: { subject: NoticeEvent; channel: string; result: NoticeRecord['status'] };

@@ -91,7 +91,20 @@ function firstAsked({ approvers, backup, attempts }: RequestRecord, answers: Ans
 }
 
 function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
-  const { id, round, kind, approvers, backup, attempts, maxAttempts, quorum, details, closedAt } = request;
+  const {
+    id,
+    round,
+    kind,
+    approvers,
+    backup,
+    attempts,
+    maxAttempts,
+    quorum,
+    details,
+    detailsOmitted,
+    requester,
+    closedAt,
+  } = request;
   const about = { round, request: id };
   const answers = record.answers.filter(({ requestId }) => requestId === id);
   const first = firstAsked(request, answers);
@@ -120,7 +133,16 @@ function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
     ? [{ type: 'request_closed', ...about, at: closedAt, subject: decision, who: decidedBy, result: status, note }]
     : [];
   return [
-    { type: 'request', ...about, at, subject: kind, who: first, message, note: reason, data: { quorum, details } },
+    {
+      type: 'request',
+      ...about,
+      at,
+      subject: kind,
+      who: first,
+      message,
+      note: reason,
+      data: { quorum, details, detailsOmitted, requester },
+    },
     ...asked.slice(0, 1),
     ...answers.map(answerEvent),
     ...asked.slice(1),

@@ -18,17 +18,22 @@ export const answererToken = (role: string): string => `a${shortHash(role)}`;
 /** Stands for a role that may read the run. */
 export const readerToken = (role: string): string => `r${shortHash(role)}`;
 
-export function peopleTokens(answerers: string[], requests: RequestRecord[], requester?: string): string[] {
+export function peopleTokens(
+  answerers: string[],
+  requests: Pick<RequestRecord, 'approvers' | 'requester'>[],
+  requester?: string,
+): string[] {
   const own = requester === undefined ? [] : [requester];
-  const readers = new Set([...own, ...requests.toReversed().flatMap(({ approvers }) => approvers)]);
+  const parties = requests.toReversed().flatMap((request) => request.approvers.concat(request.requester ?? []));
+  const readers = new Set([...own, ...parties]);
   const tokens = [...[...new Set([...own, ...answerers])].map(answererToken), ...[...readers].map(readerToken)];
   return tokens.slice(0, MOST_ENTRIES);
 }
 
 export const requestIds = (requests: RequestRecord[]): string[] => requests.slice(-MOST_ENTRIES).map(({ id }) => id);
 
-export function summarise(request: RequestRecord, requester?: string): RequestSummary {
-  const { id, kind, question, approvers, barred, quorum, votes, openedAt, notices } = request;
+export function summarise(request: RequestRecord, runRequester?: string): RequestSummary {
+  const { id, kind, question, approvers, requester = runRequester, barred, quorum, votes, openedAt, notices } = request;
   return {
     ...{ id, kind, question: shorten(question, 300), approvers, requester, barred, quorum, votes, openedAt },
     retriesLeft: currentAttempt(request).retriesLeft,

@@ -76,7 +76,11 @@ export function afterReview(successes: Outcome[], problems: Problem[]): Outcome[
 export function taskFailure({ task, attempts }: TaskRecord): Problem {
   const last = attempts.at(-1);
   if (last?.result === 'invalid_input') {
-    return { code: 'invalid_input', message: `"${task}" refused its input: ${last.error}`, step: task };
+    return {
+      code: 'invalid_input',
+      message: `"${task}" refused its input, or its schema failed: ${last.error}`,
+      step: task,
+    };
   }
   const causes = new Map(attempts.map(({ agent, error }) => [agent, error ?? 'its worker was lost']));
   const listed = [...causes].map(([agent, cause]) => `${agent}: ${cause}`).join('; ');

@@ -8,6 +8,9 @@ export const BOUNDS = {
   reviewBytes: 1024 * KIB,
   /** A run's result. Past it, the bodies of superseded drafts stay in the history only. */
   recordBytes: 1800 * KIB,
+  /** The requests that a workflow of a team's own has open at once, and their questions and details together. */
+  openRequests: 100,
+  openRequestBytes: 1536 * KIB,
   nesting: 64,
   steps: 500,
   concurrency: 100,
