@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DECIDED } from '../../workflows/core/record/wording.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
-import { faultOfParsedNumbers } from '../../workflows/core/values/exact-json.js';
+import { parseExactJson } from '../../workflows/core/values/exact-json.js';
 import type { Json } from '../../workflows/core/values/json.js';
 import { isNestedWithin } from '../../workflows/core/values/nesting.js';
 import { Refused } from './refused.js';
@@ -19,12 +19,10 @@ export const ListQuery = z.object({
 
 export const RunQuery = z.object({ id: runId });
 
-const Draft = z
-  .custom<Json>((value) => isNestedWithin(BOUNDS.nesting, value), `Nested more than ${BOUNDS.nesting} levels deep`)
-  .superRefine((value, context) => {
-    const fault = faultOfParsedNumbers(value);
-    if (fault) context.addIssue(fault);
-  });
+const Draft = z.custom<Json>(
+  (value) => isNestedWithin(BOUNDS.nesting, value),
+  `Nested more than ${BOUNDS.nesting} levels deep`,
+);
 
 /** Strict, so that a caller who sends `by` or `groups` learns that identity is not theirs to give. */
 export const AnswerInput = z.strictObject({
@@ -42,4 +40,14 @@ export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown):
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path, message }) => [...path, message].join(': '));
   throw new Refused('invalid_input', `${faults.join('. ')}.`);
+}
+
+export function readBody(text: string): Json {
+  try {
+    return parseExactJson(text);
+  } catch (error) {
+    const message =
+      error instanceof SyntaxError ? 'The body is not JSON.' : `In the body, ${(error as Error).message}.`;
+    throw new Refused('invalid_input', message);
+  }
 }

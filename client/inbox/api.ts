@@ -6,7 +6,7 @@ import { webUiLink } from '../temporal/web-ui.js';
 import type { Page, PendingFilter } from '../types.js';
 import { isListed } from './access.js';
 import type { SendAnswer } from './answering.js';
-import { AnswerInput, ListQuery, parse, RunQuery } from './api-input.js';
+import { AnswerInput, ListQuery, parse, RunQuery, readBody } from './api-input.js';
 import type { DecidedRun, Me, RequestList, RunView } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { createAllowance, createListPacer } from './pacing.js';
@@ -73,10 +73,7 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       return context.json(view as object);
     })
     .post('/answers', async (context) => {
-      const json: unknown = await context.req.json().catch((error: unknown) => {
-        throw error instanceof SyntaxError ? new Refused('invalid_input', 'The body is not JSON.') : error;
-      });
-      const body = parse(AnswerInput, json);
+      const body = parse(AnswerInput, readBody(await context.req.text()));
       await requireReader(client, body, context.var.me);
       const verdict = await sendAnswer(context.var.me, 'inbox', body);
       return context.json<Verdict>(verdict, VERDICT_STATUSES[verdict.status]);

@@ -1,8 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Hono } from 'hono';
 import { z } from 'zod';
-import type { Verdict } from '../../workflows/core/protocol/record.js';
-import { reveal } from '../../workflows/core/record/wording.js';
+import { reveal, VERDICTS } from '../../workflows/core/record/wording.js';
 import { shorten } from '../../workflows/core/values/json.js';
 import { admit } from './access.js';
 import type { SendAnswer } from './answering.js';
@@ -46,13 +45,6 @@ function isSignedBySlack(secret: string, body: Buffer, headers: Record<string, s
   return fresh && expected.length === given.length && timingSafeEqual(expected, given);
 }
 
-const HEADINGS: Record<Verdict['status'], string> = {
-  counted: 'Your answer was counted.',
-  queued: 'Your answer is queued.',
-  refused: 'Your answer was refused.',
-  already_decided: 'This was already decided.',
-};
-
 /** Only the person who clicked sees this. The card itself is the notifier's to update. */
 async function reply(responseUrl: string, heading: string, detail: string): Promise<void> {
   const words = { type: 'text', text: `${heading} ${shorten(reveal(detail), MAX_REPLY_LENGTH)}` };
@@ -76,10 +68,10 @@ export function slackRoutes(inbox: Inbox, settings: SlackSettings, sendAnswer: S
         sendAnswer(admit(person, inbox.settings), 'slack', { ...action.value, answer: action.action_id }),
       )
       .then(
-        ({ status, message }) => [HEADINGS[status], message] as const,
+        ({ status, message }) => [`${VERDICTS[status]}.`, message] as const,
         (error: unknown) => {
           const refused = asRefused(error);
-          if (refused.status < 500) return [HEADINGS.refused, refused.message] as const;
+          if (refused.status < 500) return [`${VERDICTS.refused}.`, refused.message] as const;
           inbox.report(error);
           return ['Your answer may not have arrived. Check in the inbox.', refused.message] as const;
         },

@@ -124,7 +124,12 @@ describe('guards', () => {
       400,
       /Nested/,
     ],
-    ['a number that would be rounded', () => approval.replace('{', '{"draft":{"to":9007199254740993},'), 400, /"to"/],
+    [
+      'a number that would be rounded',
+      () => approval.replace('{', '{"draft":{"to":9007199254740993},'),
+      400,
+      /"draft.to"/,
+    ],
     ['too many bytes', () => approval + ' '.repeat(MAX_BODY_BYTES), 413, /at most/],
   ])('a body with %s does not reach the run', async (_name, body, status, message) => {
     const reply = await inbox.lead.post(body());

@@ -51,6 +51,18 @@ test.each(['', '1,200', '1 200', 'ten', '0x10', '9007199254740993', '1e999'])('t
   expect(typeInto('amount', text).errors).toEqual([{ path: 'amount', message: expect.any(String) }]);
 });
 
+test.each([
+  ['cap', '0.12345678901234567891'],
+  ['cap', '-.12345678901234567891'],
+  ['extra', '{"to": 9007199254740993}'],
+])('%s refuses %s, which would be rounded', (path, text) => {
+  expect(typeInto(path, text).errors).toEqual([{ path, message: expect.stringContaining('kept') }]);
+});
+
+test.each(['.5', '5.', '-0.10', '5.e2', '007'])('the number %j is kept', (text) => {
+  expect(typeInto('cap', text)).toEqual({ draft: { ...draft, cap: Number(text) }, errors: [] });
+});
+
 test('a blank leaves an optional field out and makes a nullable one null', () => {
   expect(typeInto('memo', ' ').draft).not.toHaveProperty('memo');
   expect(typeInto('cap', '').draft.cap).toBeNull();

@@ -1,6 +1,7 @@
 /** An edit form as plain data: made from a draft and its JSON Schema, and read back into a draft. */
 
 import type { FieldError } from '../../../workflows/core/protocol/record.js';
+import { describeInexact, inexactNumbersIn } from '../../../workflows/core/values/exact-json.js';
 import { canonical, isObject, type Json } from '../../../workflows/core/values/json.js';
 
 type Schema = Record<string, Json>;
@@ -92,10 +93,15 @@ function readEntry({ kind, text, blank, untouched }: Entry, fail: (message: stri
   if (kind === 'number') {
     const typed = text.normalize('NFKC').trim().replace('−', '-');
     if (!NUMBER.test(typed)) return fail('Write a number with digits and at most a decimal point, such as 1200.50.');
-    return Math.abs(Number(typed)) <= Number.MAX_SAFE_INTEGER ? Number(typed) : fail('This number is too large.');
+    if (Math.abs(Number(typed)) > Number.MAX_SAFE_INTEGER) return fail('This number is too large.');
+    // People also write `.5` and `5.`, which JSON does not.
+    const [inexact] = inexactNumbersIn(typed.replace(/^[+-]?/, '0').replace(/\.(?!\d)/, ''));
+    return inexact ? fail('This number has more digits than can be kept.') : Number(typed);
   }
   try {
-    return JSON.parse(text) as Json;
+    const value = JSON.parse(text) as Json;
+    const [inexact] = inexactNumbersIn(text);
+    return inexact ? fail(`Here, ${describeInexact(inexact)}.`) : value;
   } catch {
     return fail('This is not valid JSON.');
   }
