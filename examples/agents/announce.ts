@@ -47,6 +47,7 @@ export const announce = job({
     checks: { version_missing: ({ input, draft }) => !draft.text.includes(input.version) },
     reviewer: { criteria: { faithful: 'Every claim stands in the changelog.' }, agents: { model } },
   },
+  lock: () => 'file:announcement.txt',
   confirm: { ask: ({ input }) => `Save the announcement of ${input.version}?` },
   action: {
     idempotent: true,

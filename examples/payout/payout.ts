@@ -1,4 +1,4 @@
-/** A job with every kind of rule about people: a policy, backups, an overridable check, and a bank without idempotency. */
+/** A job with every kind of rule about people: a policy, backups, limits, an overridable check, and no idempotency. */
 
 import { ActionRefused, job, source, task } from 'countersign';
 import { z } from 'zod';
@@ -15,6 +15,18 @@ export const payout = job({
   input,
   steps: { balance, draft },
   review: { checks: { over_balance: ({ balance, draft }) => draft.cents > balance } },
+  // Every payout draws on the one balance.
+  lock: () => 'balance:main',
+  limits: {
+    daily: { amount: ({ draft }) => draft.cents, max: 1_000_000, per: '1 day' },
+    unasked: {
+      amount: ({ draft }) => draft.cents,
+      by: ({ draft }) => draft.account,
+      max: 5000,
+      per: '1 day',
+      only: 'auto',
+    },
+  },
   confirm: {
     ask: ({ draft }) => `Pay ${draft.cents} cents to ${draft.account}?`,
     approvers: ['group:support-leads'],

@@ -43,6 +43,7 @@ export const refund = job({
       eligibility_unknown: { when: ({ order }) => order.shipped !== false && 'It may have shipped.', unfixable: true },
     },
   },
+  lock: ({ draft }) => `order:${draft.orderId}`,
   confirm: { ask: ({ draft }) => `Refund ${draft.amount} for order ${draft.orderId}?` },
   action: { idempotent: true, run: ({ draft, idempotencyKey }) => shop.refund(draft, idempotencyKey) },
 });

@@ -50,6 +50,7 @@ export function retailJob({
           draft.refund_to !== owed(input, order).refund_to && 'The money must go to another payment method.',
       },
     },
+    lock: ({ input }) => `order:${input.order_id}`,
     confirm: {
       ask: ({ input, draft }) =>
         `Refund $${(draft.refund_cents / 100).toFixed(2)} to ${draft.refund_to} for order ${input.order_id}?`,

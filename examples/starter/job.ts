@@ -40,6 +40,8 @@ export const refund = job({
       amount_exceeds_paid: ({ order, draft }) => draft.amount > (order?.paid ?? 0),
     },
   },
+  // Runs for one order act one at a time, each on facts that it has just read.
+  lock: ({ draft }) => `order:${draft.orderId}`,
   confirm: { ask: ({ draft }) => `Refund ${draft.amount} for order ${draft.orderId}?`, timeout: '1 day' },
   action: {
     // Safe to repeat, because the same key never pays twice.
