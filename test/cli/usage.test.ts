@@ -19,6 +19,7 @@ test('the help lists every command without loading Temporal', async () => {
     'answer',
     'show',
     'cancel',
+    'limits',
     'stats',
     'steer',
     'audit',

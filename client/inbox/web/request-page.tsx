@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
 import type { RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
 import { authorOf } from '../../../workflows/core/record/event-sentences.js';
-import { RUN_STATUSES, requestPath, reveal, stateOf, TONES } from '../../../workflows/core/record/wording.js';
+import { heldUp, RUN_STATUSES, requestPath, reveal, stateOf, TONES } from '../../../workflows/core/record/wording.js';
 import { canonical, type Json } from '../../../workflows/core/values/json.js';
 import type { RunView } from '../api-types.js';
 import { DecisionBar } from './decision-bar.js';
@@ -65,6 +65,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
   const rounds = record.rounds.slice(0, record.rounds.findIndex(({ round }) => round === request.round) + 1);
   const round = rounds.at(-1);
   const { requester = record.requester } = request;
+  const held = open && heldUp(request, record);
 
   function edit(): void {
     answering.dismiss();
@@ -93,6 +94,11 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
               The action's idempotency key was <code>{reveal(record.action.idempotencyKey)}</code>.
             </p>
           )}
+        </Banner>
+      )}
+      {held && (
+        <Banner tone="warn" title="It holds a lock">
+          <p>{reveal(held)}</p>
         </Banner>
       )}
       <div class="columns">

@@ -1,14 +1,17 @@
 import type { VNode } from 'preact';
 import { openRequests } from '../../../workflows/core/approval/request.js';
-import { requestPath, reveal } from '../../../workflows/core/record/wording.js';
+import { heldUp, requestPath, reveal } from '../../../workflows/core/record/wording.js';
 import type { RunView } from '../api-types.js';
-import { Ago, Card, Progress, StatusChip, useTitle } from './parts.js';
+import { Ago, Banner, Card, Progress, StatusChip, useTitle } from './parts.js';
 import { Timeline } from './timeline.js';
 import { useRun } from './use-run.js';
 import { Value } from './value.js';
+import { runPath } from './words.js';
 
 function Run({ record, temporalUrl }: RunView): VNode {
   const open = openRequests(record).at(-1);
+  const held = open && heldUp(open, record);
+  const { waitingFor } = record;
   const parts = { Draft: record.draft, Result: record.action?.result, Input: record.input };
   return (
     <>
@@ -37,6 +40,19 @@ function Run({ record, temporalUrl }: RunView): VNode {
           )}
         </div>
       </div>
+      {waitingFor && (
+        <Banner tone="warn" title="Another run goes first">
+          <p>
+            This run waits behind <a href={runPath(waitingFor.runId)}>{reveal(waitingFor.runId)}</a>, which holds the
+            lock <code>{reveal(waitingFor.lock)}</code>.
+          </p>
+        </Banner>
+      )}
+      {held && (
+        <Banner tone="warn" title="It holds a lock">
+          <p>{reveal(held)}</p>
+        </Banner>
+      )}
       <div class="columns wide-first">
         <Card title="Timeline">
           <Timeline record={record} />

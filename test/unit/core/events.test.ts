@@ -5,6 +5,7 @@ import { storyOf } from '../../../worker/cli/output/story.js';
 import { openRequest, spendAttempt } from '../../../workflows/core/approval/request.js';
 import { tellingOf } from '../../../workflows/core/record/event-sentences.js';
 import { eventsOf } from '../../../workflows/core/record/events.js';
+import { currentRecord } from '../../../workflows/format-1/stored.js';
 import { at, finishedRun, waitingRun } from '../cli/record.js';
 
 const ofType = (record, wanted) => eventsOf(record).filter(({ type }) => type === wanted);
@@ -65,7 +66,7 @@ describe('a lapse', () => {
     const round = { ...run.rounds[1], round: 3, origin: 'recheck', plan: [], endedAt: at(5) };
     const again = { ...waitingRun().requests[0], id: 'again234', round: 3, reason, openedAt: at(5) };
     const requests = [...run.requests, ...(reason ? [{ ...again, attempts: [], notices: [] }] : [])];
-    return { ...waitingRun(), answers: run.answers, rounds: [...run.rounds, round], requests };
+    return currentRecord({ ...waitingRun(), answers: run.answers, rounds: [...run.rounds, round], requests });
   }
 
   test('stands with its cause between the approval and the new request', () => {

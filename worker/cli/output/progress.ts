@@ -1,8 +1,10 @@
 import { openRequests } from '../../../workflows/core/approval/request.js';
 import type { Decision, RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
+import { heldUp } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
 import { fold } from './fold.js';
 import { storyOf } from './story.js';
+import { plain } from './terminal.js';
 import { commandLine } from './wording.js';
 
 const ARGUMENTS: Partial<Record<Decision, string[]>> = {
@@ -21,6 +23,13 @@ export function commandsFor(id: string, decisions: Decision[], server: ServerOpt
   );
 }
 
+/** The run that this one waits behind, and the command that tells what it is doing. */
+export function queueLines({ waitingFor }: RunRecord, server: ServerOptions): string[] {
+  if (!waitingFor) return [];
+  const { lock, runId } = waitingFor;
+  return [`${plain(runId)}, which holds the lock ${plain(lock)}`, commandLine(['show', runId], server)];
+}
+
 function usualAnswers({ kind, allowed }: RequestRecord): Decision[] {
   return kind === 'confirmation' ? ['approve', 'reject'] : allowed.filter((decision) => decision !== 'comment');
 }
@@ -36,8 +45,15 @@ export function createProgress(server: ServerOptions): (record: RunRecord) => st
     '  To answer:',
     ...commandsFor(request.id, usualAnswers(request), server).map((command) => `    ${command}`),
   ];
-  return (record) => [
-    ...storyOf(record).flatMap(({ key, lines }) => (isNew(key) ? lines.flatMap((line) => fold(line)) : [])),
-    ...openRequests(record).flatMap((request) => (isNew(request.id) ? hint(request) : [])),
-  ];
+  return (record) => {
+    const [holder, command] = queueLines(record, server);
+    return [
+      ...storyOf(record).flatMap(({ key, lines }) => (isNew(key) ? lines.flatMap((line) => fold(line)) : [])),
+      ...(holder && isNew(holder) ? [...fold(`Waiting behind ${holder}`), `  To see why: ${command}`] : []),
+      ...openRequests(record).flatMap((request) => {
+        const held = heldUp(request, record);
+        return [...(held && isNew(held) ? fold(`  ${plain(held)}`) : []), ...(isNew(request.id) ? hint(request) : [])];
+      }),
+    ];
+  };
 }

@@ -1,8 +1,9 @@
 import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
 import type { RunRecord } from '../../../workflows/core/protocol/record.js';
+import { heldUp } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
 import { fold, terminalWidth } from './fold.js';
-import { commandsFor } from './progress.js';
+import { commandsFor, queueLines } from './progress.js';
 import { glimpse, statusLine, storyOf } from './story.js';
 import { paint, plain, plainJson } from './terminal.js';
 import { amount, names } from './wording.js';
@@ -42,6 +43,7 @@ export function showLines(record: RunRecord, link: string | undefined, options: 
     [
       ...labelled('Run', [paint('bold', plain(record.runId))]),
       ...prose('Status', [statusLine(record)]),
+      ...labelled('Behind', queueLines(record, options)),
       ...prose('Started', [`${moment(record.startedAt)}${requester ? `, for ${plain(requester)}` : ''}`]),
       ...labelled('Input', whole(record.input)),
       ...labelled('Cost', cost > 0 ? [amount(cost)] : []),
@@ -59,6 +61,7 @@ export function showLines(record: RunRecord, link: string | undefined, options: 
     ...openRequests(record).map((request) => [
       ...prose('Waiting', [paint('bold', plain(request.question))]),
       ...labelled('Details', whole(request.details)),
+      ...prose('Locks', [heldUp(request, record) ?? []].flat().map(plain)),
       ...prose('Asked of', [names(request.approvers)]),
       ...labelled('Votes', request.quorum > 1 ? [`${request.votes.length} of ${request.quorum}`] : []),
       ...labelled('Until', [moment(lastMoment(request)) ?? 'a person answers']),

@@ -30,7 +30,7 @@ export function lockNames(named: unknown): string[] {
   return fits ? names.sort() : refuse('The number of locks', `from 1 to ${BOUNDS.locks}`, names.length);
 }
 
-export function describeRule({ max, perMs, countsRuns }: LimitRule): string {
+export function describeRule({ max, perMs, countsRuns }: Pick<LimitRule, 'max' | 'perMs' | 'countsRuns'>): string {
   const [unit, unitMs] = UNITS.find(([, ms]) => perMs % ms === 0) ?? ['millisecond', 1];
   const count = perMs / unitMs;
   return `${max}${countsRuns ? ' runs' : ''} per ${count === 1 ? unit : `${count} ${unit}s`}`;

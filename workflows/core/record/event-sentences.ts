@@ -1,5 +1,6 @@
 /** How each event is told to a person. The text holds anyone's words as they are: each medium escapes it. */
 
+import { describeRule } from '../acting/claim.js';
 import type { Attempt, Round } from '../protocol/record.js';
 import type { Json } from '../values/json.js';
 import type { EventType, RunEvent } from './event-types.js';
@@ -49,6 +50,11 @@ const listed = (heading: string, names: string[]): string | false =>
 const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
   run_started: ({ who }) => ({ sentence: listed('Started by', who) || 'Started' }),
   lapse: ({ message }) => ({ sentence: 'The approval lapsed, and nothing was done', tone: 'warn', details: [message] }),
+  stop: ({ message }) => ({
+    sentence: 'Stopped before the action, and nothing was done',
+    tone: 'warn',
+    details: [message],
+  }),
   plan: ({ round, passed, problems, reused, notRun }) => ({
     sentence: `Round ${round}: ${problems > 0 ? count(problems, 'problem') : `${count(passed, 'check')} passed`}`,
     tone: problems > 0 ? 'warn' : 'good',
@@ -113,6 +119,17 @@ const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
     sentence: 'The action started',
     tone: 'info',
     details: [listed('Approved by', who) || "The job's policy needed nobody", `Idempotency key: ${subject}`],
+  }),
+  lock: ({ subject }) => ({ label: subject.length > 1 ? 'locks' : 'lock', sentence: subject.join(', ') }),
+  spend: ({ data: { rule, by, amount } }) => ({
+    label: 'limit',
+    sentence: `${amount} against ${rule.limit} (${describeRule(rule)})${by === undefined ? '' : `, for ${by}`}`,
+  }),
+  late_result: ({ result, message, data }) => ({
+    sentence: `After its attempt had been given up, the action ${result === 'done' ? 'reported success' : 'was refused'}`,
+    tone: 'warn',
+    details: [message && `Error: ${message}`],
+    value: data ?? undefined,
   }),
   action_outcome: ({ result, who, message, data }) => ({
     sentence: OUTCOMES[result],

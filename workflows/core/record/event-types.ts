@@ -7,6 +7,7 @@ import type {
   ActionRecord,
   Attempt,
   Decision,
+  LateResult,
   NoticeEvent,
   NoticeRecord,
   RequestAttempt,
@@ -14,6 +15,7 @@ import type {
   RequestRecord,
   Round,
   RunStatus,
+  Spend,
 } from '../protocol/record.js';
 import type { Json } from '../values/json.js';
 
@@ -43,6 +45,8 @@ interface EventTypes {
   run_started: { who: string[] };
   /** An approval, or the policy's leave to act, was void when the sources were read again. */
   lapse: { message: string };
+  /** A limit, a lock or a fault kept the action from starting, although nothing was wrong with its approval. */
+  stop: { message: string };
   /** Stands for its whole round, whose other events follow it. */
   plan: { round: number; passed: number; problems: number; reused: string[]; notRun: string[] };
   attempt: { subject: string; who: [agent: string]; result: Attempt['result'] };
@@ -64,6 +68,12 @@ interface EventTypes {
   more_refusals: { data: number };
   /** `who` approved it. */
   action: { subject: string; who: string[] };
+  /** The locks that the action held. */
+  lock: { subject: string[] };
+  /** What the action counted against the limit `subject`. */
+  spend: { subject: string; data: Spend };
+  /** What the action reported after its attempt had been given up. */
+  late_result: { result: LateResult['outcome']; data?: Json };
   /** `who` settled it. */
   action_outcome: { who: string[]; result: Exclude<ActionRecord['outcome'], 'started'>; data?: Json };
   run_ended: { result: RunStatus };

@@ -1,6 +1,6 @@
 /** A run's record as a list of events. The command's story, the inbox's timeline and the CSV export only format it. */
 
-import type { AnswerRecord, RequestRecord, Round, RunRecord } from '../protocol/record.js';
+import type { AnswerRecord, Claim, RequestRecord, Round, RunRecord } from '../protocol/record.js';
 import type { RunEvent } from './event-types.js';
 
 const listOf = (name: string | undefined): string[] => (name === undefined ? [] : [name]);
@@ -8,9 +8,17 @@ const listOf = (name: string | undefined): string[] => (name === undefined ? [] 
 /** What a lapse says before its cause. */
 const LAPSED = /^The approval lapsed and nothing was done, because (.)/;
 
-function causeOfLapse({ reason, problems }: Round): string {
-  if (reason) return reason.replace(LAPSED, (_, first: string) => first.toUpperCase());
-  return problems.map(({ message }) => message).join(' ') || 'Its facts changed.';
+/** A limit on automatic runs leaves no problem, since people can approve the draft as it is. */
+const AUTOMATIC_LIMIT = /^It needs approval, because of a limit/;
+const STOPPING_CODES = ['over_limit', 'limit_conflict', 'lock_held', 'not_started', 'acted_before'];
+
+/** Why a run came back from the brink of its action. */
+function obstacleOf({ reason, problems }: Round): { type: 'lapse' | 'stop'; message: string } {
+  const messages = problems.map(({ message }) => message).join(' ');
+  if (problems.some(({ code }) => STOPPING_CODES.includes(code))) return { type: 'stop', message: messages };
+  if (!reason) return { type: 'lapse', message: messages || 'Its facts changed.' };
+  if (AUTOMATIC_LIMIT.test(reason)) return { type: 'stop', message: reason };
+  return { type: 'lapse', message: reason.replace(LAPSED, (_, first: string) => first.toUpperCase()) };
 }
 
 function roundEvents(current: Round, record: RunRecord): RunEvent[] {
@@ -21,7 +29,7 @@ function roundEvents(current: Round, record: RunRecord): RunEvent[] {
   const when = { at, round };
   const events: RunEvent[] = [];
 
-  if (origin === 'recheck') events.push({ type: 'lapse', ...when, message: causeOfLapse(current) });
+  if (origin === 'recheck') events.push({ ...obstacleOf(current), ...when });
   events.push({ type: 'plan', ...when, data: plan, passed: passed.length, problems: problems.length, reused, notRun });
   for (const { task: subject, why, attempts } of tasks) {
     for (const [index, { agent, result, error: message, durationMs, cost }] of attempts.entries()) {
@@ -152,15 +160,35 @@ function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
   ];
 }
 
+function claimEvents({ locks, spends }: Claim, at: string): RunEvent[] {
+  const spent = spends.map((data): RunEvent => ({ type: 'spend', at, subject: data.rule.limit, data }));
+  return locks.length > 0 ? [{ type: 'lock', at, subject: locks }, ...spent] : spent;
+}
+
 /** `settling` holds the events of the requests about the action's outcome. */
-function actionEvents({ action, draft }: RunRecord, settling: RunEvent[]): RunEvent[] {
+function actionEvents({ action, draft, claim }: RunRecord, settling: RunEvent[]): RunEvent[] {
   if (!action) return settling;
-  const { startedAt, endedAt = startedAt, idempotencyKey, approvedBy, outcome, settledBy, error, result } = action;
-  const started: RunEvent = { type: 'action', at: startedAt, subject: idempotencyKey, who: approvedBy, data: draft };
-  if (outcome === 'started') return [started, ...settling];
+  const {
+    startedAt,
+    endedAt = startedAt,
+    idempotencyKey,
+    approvedBy,
+    outcome,
+    settledBy,
+    error,
+    result,
+    late,
+  } = action;
+  const before: RunEvent[] = [
+    { type: 'action', at: startedAt, subject: idempotencyKey, who: approvedBy, data: draft },
+    ...(claim ? claimEvents(claim, startedAt) : []),
+  ];
+  if (late)
+    before.push({ type: 'late_result', at: late.at, result: late.outcome, message: late.error, data: late.result });
+  if (outcome === 'started') return [...before, ...settling];
   const who = listOf(settledBy);
   const ended: RunEvent = { type: 'action_outcome', at: endedAt, who, result: outcome, message: error, data: result };
-  return outcome === 'unknown' ? [started, ended, ...settling] : [started, ...settling, ended];
+  return outcome === 'unknown' ? [...before, ended, ...settling] : [...before, ...settling, ended];
 }
 
 /** What has happened in a run, in order of time. */

@@ -1,6 +1,14 @@
 /** The words that verdicts, the command, the notices and the inbox share. */
 
-import type { ActionRecord, Decision, RequestKind, RequestRecord, RunStatus, Verdict } from '../protocol/record.js';
+import type {
+  ActionRecord,
+  Decision,
+  RequestKind,
+  RequestRecord,
+  RunRecord,
+  RunStatus,
+  Verdict,
+} from '../protocol/record.js';
 
 /** Controls, line separators, and the characters that reorder text or take no room. Joiners stay: scripts need them. */
 export const HIDDEN = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
@@ -124,6 +132,17 @@ export const approverNames = (approvers: string[]): string =>
   approvers.map((approver) => approver.replace(/^group:(.*)$/, 'the $1 group')).join(', ');
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
+
+/** What an open request about an unknown outcome holds up. Nothing where its run holds no lock. */
+export function heldUp(
+  { allowed, waitingRuns }: RequestRecord,
+  { claim }: Pick<RunRecord, 'claim'>,
+): string | undefined {
+  if (!claim || !allowed.includes('release')) return undefined;
+  const held = `This run holds ${claim.locks.join(', ')} until its outcome is settled or someone releases it.`;
+  if (waitingRuns === undefined) return held;
+  return `${held} ${waitingRuns === 1 ? '1 run waits' : `${waitingRuns || 'No'} runs wait`} behind it.`;
+}
 
 export function duration(ms: number): string {
   if (ms < 999.5) return `${Number(ms.toFixed(ms < 10 ? 1 : 0))} ms`;
