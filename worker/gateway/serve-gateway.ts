@@ -10,6 +10,7 @@ import { ANYONE } from '../../workflows/core/values/people.js';
 import type { McpOptions } from '../cli/commands/mcp.js';
 import { stopRequested } from '../cli/stop-signal.js';
 import { installRuntime } from '../telemetry/runtime.js';
+import { outliveStrayErrors } from '../telemetry/stray-errors.js';
 import { ExactStdio } from './exact-stdio.js';
 import { startGateway } from './start-gateway.js';
 import { upstreamOf } from './upstream-address.js';
@@ -30,6 +31,7 @@ export async function serveGateway(words: string[], options: McpOptions): Promis
   // Standard output belongs to the protocol, whatever a notifier or a codec prints.
   globalThis.console = new Console(process.stderr);
   const log = installRuntime({ shutdownSignals: [] });
+  outliveStrayErrors(log);
   const clientLeft = new Promise((end) => {
     process.stdin.once('end', end).once('close', end);
     process.once('SIGHUP', end);

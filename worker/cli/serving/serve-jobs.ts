@@ -7,6 +7,7 @@ import { loadJobs } from '../../serving/load-jobs.js';
 import { startWorker } from '../../serving/start-worker.js';
 import { serveHealth } from '../../telemetry/health.js';
 import { installRuntime } from '../../telemetry/runtime.js';
+import { outliveStrayErrors } from '../../telemetry/stray-errors.js';
 import { gaugeWaiting } from '../../telemetry/waiting-gauge.js';
 import type { ServerOptions } from '../options.js';
 import { exitOnceWritten } from '../output/terminal.js';
@@ -45,6 +46,7 @@ export async function serveJobs(files: string[], options: ServeOptions): Promise
   const names = [...new Set(jobs.map(({ name }) => name))];
   const metrics = metricsPort === undefined ? undefined : await metricsAddressOn(host, metricsPort);
   const log = installRuntime({ level: 'info', metricsAddress: metrics, shutdownSignals: [] });
+  outliveStrayErrors(log);
 
   let ready = (): Promise<void> => Promise.reject(new Error('starting'));
   const health = healthPort === undefined ? undefined : await serveHealth(host, healthPort, () => ready());
