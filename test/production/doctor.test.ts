@@ -29,14 +29,20 @@ test("the doctor's own advice turns a bare namespace into a healthy one", async 
   const sick = await countersign(['doctor', 'payout', '--json'], { env });
   const findings = JSON.parse(sick.stdout);
   expect(sick.code).toBe(3);
-  expect(statuses(findings)).toEqual(['ok connection', 'fail search attributes', 'warn retention', 'fail workers']);
+  expect(statuses(findings)).toEqual([
+    'ok connection',
+    'fail search attributes',
+    'warn retention',
+    'fail workers',
+    'ok runs',
+  ]);
 
   await follow(findings[1].message);
   await follow(findings[2].message);
   await workerCommand(env);
   await vi.waitFor(async () => {
     const { code, stdout } = await countersign(['doctor', 'payout'], { env });
-    expect(stdout).toMatch(/^(ok {4}.*\n){4}$/);
+    expect(stdout).toMatch(/^(ok {4}.*\n){5}$/);
     expect(code).toBe(0);
   }, PATIENTLY);
 }, 180_000);

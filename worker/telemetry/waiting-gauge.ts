@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Runtime } from '@temporalio/worker';
 import type { Logger } from 'pino';
+import { countStuck } from '../../client/lists/stuck.js';
 import { literal } from '../../client/temporal/search.js';
 import type { Countersign } from '../../client/types.js';
 import { ATTRIBUTES, taskQueueOf } from '../../workflows/core/protocol/names.js';
@@ -29,11 +30,18 @@ export function gaugeWaiting(client: Countersign, jobs: string[], log: Logger): 
     undefined,
     'Requests that wait for a person',
   );
+  const stuck = Runtime.instance().metricMeter.createGauge(
+    'countersign_runs_stuck',
+    'int',
+    undefined,
+    'Runs that cannot go on',
+  );
 
-  async function refresh(job: string, kind: RequestKind): Promise<void> {
+  async function refresh(job: string, kind: RequestKind | 'stuck'): Promise<void> {
     const taskQueue = taskQueueOf(job);
     try {
-      gauge.set(await countWaiting(client, job, kind), { namespace, taskQueue, kind });
+      if (kind === 'stuck') stuck.set(await countStuck(client.temporal, job), { namespace, taskQueue });
+      else gauge.set(await countWaiting(client, job, kind), { namespace, taskQueue, kind });
     } catch (error) {
       if (!signal.aborted) log.warn({ error, taskQueue }, 'Could not count the waiting requests');
     }
@@ -42,7 +50,7 @@ export function gaugeWaiting(client: Countersign, jobs: string[], log: Logger): 
   async function keepCounting(): Promise<void> {
     for (;;) {
       for (const job of jobs) {
-        for (const kind of KINDS) {
+        for (const kind of [...KINDS, 'stuck' as const]) {
           await refresh(job, kind);
           await sleep(PAUSE_MS, undefined, { signal });
         }

@@ -4,7 +4,8 @@ import type { PendingRequest } from '../../../client/types.js';
 import type { RequestKind } from '../../../workflows/core/protocol/record.js';
 import { noteIfUnknown } from '../ids.js';
 import { addCommonOptions, type CommonOptions, groups, nonBlank, oneOf, type SenderOptions } from '../options.js';
-import { plainJson, print } from '../output/terminal.js';
+import { plainJson, print, tell } from '../output/terminal.js';
+import { commandLine } from '../output/wording.js';
 import { senderName } from '../sender.js';
 import { withClient } from '../with-client.js';
 
@@ -21,6 +22,9 @@ async function pending(options: PendingOptions): Promise<void> {
     for await (const request of everyItem((paging) => client.pending({ job, kind, person, ...paging })))
       requests.push(request);
     if (requests.length === 0) await noteIfUnknown(client, job);
+    const { countStuck } = await import('../../../client/lists/stuck.js');
+    const stuck = await countStuck(client.temporal, job);
+    if (stuck > 0) tell(`Runs that cannot go on: ${stuck}. For the causes: ${commandLine(['doctor'], options)}`);
     if (options.json) return print(plainJson(requests));
     const { pendingLines } = await import('../output/pending.js');
     print(pendingLines(requests, options).join('\n'));

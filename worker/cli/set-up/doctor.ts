@@ -2,6 +2,7 @@
 
 import { messageOf } from '../../../activities/secrets.js';
 import { connect } from '../../../client/connect.js';
+import { listStuck } from '../../../client/lists/stuck.js';
 import { ClientContext } from '../../../client/temporal/context.js';
 import { explained } from '../../../client/temporal/faults.js';
 import { literal, search } from '../../../client/temporal/search.js';
@@ -15,7 +16,7 @@ import {
 } from '../../serving/search-attributes.js';
 
 export interface Finding {
-  check: 'connection' | 'search attributes' | 'retention' | 'workers';
+  check: 'connection' | 'search attributes' | 'retention' | 'workers' | 'runs';
   status: 'ok' | 'warn' | 'fail';
   message: string;
 }
@@ -99,6 +100,18 @@ async function checkWorkers(context: ClientContext, jobs: string[]): Promise<Res
   return Promise.all(queues.map(check));
 }
 
+async function checkRuns(context: ClientContext): Promise<Result[]> {
+  const { items, more } = await listStuck(context);
+  if (items.length === 0) return [{ status: 'ok', message: 'Temporal reports none that cannot go on.' }];
+  const stuck = items.map(({ runId, workflowId, cause }) =>
+    workflowId === runId
+      ? `${runId} cannot go on. ${cause}`
+      : `${runId} is held up by its review ${workflowId}. ${cause}`,
+  );
+  const advice = 'Each goes on by itself once its cause is fixed. Terminating a review makes its run a case.';
+  return [{ status: 'fail', message: [...stuck, ...(more ? ['There are more.'] : []), advice].join('\n') }];
+}
+
 export async function examine(options: ConnectOptions, jobs: string[], repair = false): Promise<Finding[]> {
   const under = (check: Finding['check'], results: Result[]): Finding[] =>
     results.map((result) => ({ check, ...result }));
@@ -115,6 +128,7 @@ export async function examine(options: ConnectOptions, jobs: string[], repair = 
       run('search attributes', repair ? repairAttributes : checkAttributes),
       run('retention', checkRetention),
       run('workers', checkWorkers),
+      run('runs', checkRuns),
     ]);
     return [...connection, ...others.flat()];
   } finally {
