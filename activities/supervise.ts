@@ -28,11 +28,11 @@ export async function supervise<Result>(
         controller.abort(reason);
       };
       timer = setTimeout(() => stop(new Error(`Timed out after ${timeoutMs} ms.`)), timeoutMs);
-      if (cancellable) Context.current().cancelled.catch(stop);
+      if (cancellable) Context.current().cancelled.catch((reason: unknown) => heartbeats.cancelled && stop(reason));
       Promise.resolve(work({ signal: controller.signal, heartbeat })).then(resolve, reject);
     });
   try {
-    return await heartbeats.during(call);
+    return await heartbeats.during(call, timeoutMs);
   } finally {
     over = true;
     clearTimeout(timer);

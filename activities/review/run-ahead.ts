@@ -3,7 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { type Call, type Calls, type Reply, RUN_AHEAD } from '../../workflows/core/protocol/activities.js';
-import type { Executor, Occasion } from '../../workflows/core/review/executor.js';
+import { type Executor, type Occasion, QUICK_REPLY_BYTES } from '../../workflows/core/review/executor.js';
 import { runRounds } from '../../workflows/core/review/rounds.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { resultWithin } from '../time-limit.js';
@@ -25,9 +25,9 @@ export async function runAhead(
   // Each side gets a copy, as it would from Temporal, so that no agent or check can change another's data.
   async function make(name: keyof Calls, call: unknown, id: string): Promise<unknown> {
     const text = JSON.stringify(await invoke(name, JSON.parse(JSON.stringify(call)) as never));
-    bytes += Buffer.byteLength(text);
+    bytes += Buffer.byteLength(`${JSON.stringify(id)}[,],${text}`);
     // All replies share one payload. Only outputs that are over the review's own limit can overfill it.
-    if (bytes > BOUNDS.recordBytes) return leaveToWorkflow();
+    if (bytes >= QUICK_REPLY_BYTES) return leaveToWorkflow();
     // The review acts on each reply before it gets the next, as in the workflow, and other work gets its turn.
     await setImmediate();
     replies.push([id, JSON.parse(text)]);

@@ -11,6 +11,7 @@ import { asTaskError, TaskError } from '../definitions/errors.js';
 import { type Parsed, parse, parseData } from '../definitions/parse.js';
 import { changed } from '../definitions/registry.js';
 import type { Task } from '../definitions/task.js';
+import { Heartbeats } from '../heartbeats.js';
 import { messageOf } from '../secrets.js';
 import { supervise } from '../supervise.js';
 
@@ -96,7 +97,7 @@ export async function attempt(task: Task, agent: Agent, call: TaskCall): Promise
     });
     return { attempt: { ...measured(), result: 'success' }, fact };
   } catch (error) {
-    if (Context.current().cancellationSignal.aborted) await Context.current().cancelled;
+    if (Heartbeats.current().cancelled) await Context.current().cancelled;
     return { attempt: { ...measured(), ...failureOf(error) } };
   }
 }

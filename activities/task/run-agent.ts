@@ -83,6 +83,7 @@ export async function runAgent(router: Router, task: Task, call: TaskCall): Prom
     attemptsLeft(all, agent, call.maxAttempts) > 0 && (task.spec.source || costOf(attempts) < budgetLeft);
   if (!mayRetry || chooseAgent(router, task, { ...call, before: all })?.agent !== agent)
     throw attemptFailed(message, attempts);
-  activity.heartbeat(attempts);
+  Heartbeats.current().carry(attempts);
+  Heartbeats.current().beat();
   throw attemptFailed(message, attempts, backoffBefore(all, agent, task.spec));
 }

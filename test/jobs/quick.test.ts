@@ -114,9 +114,7 @@ test('steps that ran beside one that failed later are all in the record', async 
       needs,
       read: () => read(calls.push(name)),
     });
-  const doomed = step('doomed', () =>
-    drafted.opened.then(() => sleep(20)).then(() => Promise.reject(new Error('Down.'))),
-  );
+  const doomed = step('doomed', () => drafted.opened.then(() => Promise.reject(new Error('Down.'))));
   const first = step('first', () => 1);
   const second = step('second', () => 2, { first });
   const write = ({ amount }) => {
@@ -130,9 +128,9 @@ test('steps that ran beside one that failed later are all in the record', async 
   });
   const run = await start();
   await run.asked();
-  expect(outline(await run.get())).toEqual([
-    ['first: success', 'second: success', 'draft: success', 'doomed: error', 'task_failed'],
-  ]);
+  const [steps] = outline(await run.get());
+  expect(steps.slice(0, 2)).toEqual(['first: success', 'second: success']);
+  expect(steps.slice(2).sort()).toEqual(['doomed: error', 'draft: success', 'task_failed']);
   expect(calls).toEqual(['doomed', 'first', 'second', 'draft']);
 });
 

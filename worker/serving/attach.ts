@@ -1,8 +1,10 @@
-import type { Client } from '@temporalio/client';
+import { type Client, Connection } from '@temporalio/client';
 import type { Services } from '../../activities/action/services.js';
 import { type Definition, Registry } from '../../activities/definitions/registry.js';
 import { type Activities, createActivities } from '../../activities/index.js';
 import { cachedRouter } from '../../activities/routing/cached-router.js';
+import type { StallWatch } from '../../activities/stalls/watch.js';
+import { delivered, serverAt, watchStalls } from './deliver.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 import { servicesOn } from './services.js';
 
@@ -22,11 +24,15 @@ export interface Attachment {
   close(): Promise<void>;
 }
 
-export function serve({ definitions, client, taskQueue }: AttachOptions, services: Services): Attachment {
+export function serve(
+  { definitions, client, taskQueue }: AttachOptions,
+  services: Services,
+  watch?: StallWatch,
+): Attachment {
   const registry = new Registry(definitions);
   const router = cachedRouter(client, taskQueue);
   return {
-    activities: createActivities(registry, router, services),
+    activities: delivered(createActivities(registry, router, services), client, watch),
     async close() {
       await Promise.all([router.close(), registry.close(), services.close()]);
     },
@@ -36,6 +42,8 @@ export function serve({ definitions, client, taskQueue }: AttachOptions, service
 /** What a worker of your own needs, so that its workflows can use the building blocks. */
 export async function attach(options: AttachOptions): Promise<Attachment> {
   await ensureSearchAttributes(options.client.connection, options.client.options.namespace);
-  const { activities, close } = serve(options, servicesOn(options.client));
-  return { activities, close };
+  const { connection } = options.client;
+  const watch = connection instanceof Connection ? watchStalls(await serverAt(connection.options.address)) : undefined;
+  const { activities, close } = serve(options, servicesOn(options.client), watch);
+  return { activities, close: () => close().finally(() => watch?.close()) };
 }

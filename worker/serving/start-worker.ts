@@ -16,12 +16,13 @@ import { taskQueueOf } from '../../workflows/core/protocol/names.js';
 import { onlyKnown, wholeNumber } from '../../workflows/core/values/options.js';
 import { serve } from './attach.js';
 import { builtFile, stockWorkflows } from './bundle.js';
+import { serverAt, watchStalls } from './deliver.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 import { servicesOn } from './services.js';
 
 export interface StartWorkerOptions extends Omit<ConnectOptions, 'connection'> {
   jobs: Job[];
-  /** A connection that you already have. It stays yours to close. */
+  /** A connection that you already have. It stays yours to close. Give its `address` too, or code that blocks gets no heartbeats. */
   connection?: NativeConnection;
   /** How many of a job's tasks, notices and actions run at once. The default is 100. */
   slots?: number;
@@ -79,6 +80,8 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
       throw unreachable(connectionOptions, cause);
     }));
   const temporal = new Client({ connection, namespace, dataConverter });
+  const server = options.connection ? options.address && (await serverAt(options.address)) : connectionOptions;
+  const watch = server ? watchStalls(server) : undefined;
 
   const services = servicesOn(temporal);
   const workers: Worker[] = [];
@@ -94,6 +97,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
     await Promise.all(served.map(({ close }) => close()));
     shutDown(workers);
     await Promise.allSettled(runs);
+    await watch?.close();
     if (!options.connection) await connection.close();
   };
 
@@ -106,7 +110,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
     };
     for (const job of jobs) {
       const taskQueue = taskQueueOf(job.name);
-      const attachment = serve({ definitions: [job], client: temporal, taskQueue }, services);
+      const attachment = serve({ definitions: [job], client: temporal, taskQueue }, services, watch);
       served.push(attachment);
       const activities = { ...attachment.activities, countersignAct };
       await start({ taskQueue, dataConverter, activities, maxConcurrentActivityTaskExecutions: slots });

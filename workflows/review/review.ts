@@ -9,6 +9,7 @@ import { BOUNDS } from '../core/values/bounds.js';
 import type { Json } from '../core/values/json.js';
 import { onlyKnown, wholeNumber } from '../core/values/options.js';
 import { replaysFormat1 } from '../format-1/patch.js';
+import { checkResultFits } from './history-limits.js';
 import { executorFor } from './run-ahead.js';
 
 /** The child workflow. */
@@ -16,7 +17,7 @@ export async function countersignReview(start: ReviewStart): Promise<ReviewEnd> 
   const rounds: Round[] = [];
   setHandler(defineQuery<Round[]>(QUERIES.rounds), () => rounds, { description: 'The rounds that are over' });
   const executor = await executorFor(start.spec.steps, { review: start }, 'Plan, run the quick steps and review');
-  return runRounds(executor, start, rounds);
+  return checkResultFits(await runRounds(executor, start, rounds));
 }
 
 export function startReview(start: ReviewStart, label: number | string, priority?: Priority): Promise<ReviewEnd> {

@@ -7,6 +7,7 @@ import { CountersignError } from '../../../workflows/core/values/error.js';
 import { startServer } from '../../dev-server/start-server.js';
 import { freePort, LOOPBACK } from '../../ports.js';
 import { loadJobs } from '../../serving/load-jobs.js';
+import { outliveStrayErrors } from '../../telemetry/stray-errors.js';
 import { exitOnceWritten, plainJson, print, tell } from '../output/terminal.js';
 import { senderName } from '../sender.js';
 import { stopRequested } from '../stop-signal.js';
@@ -62,13 +63,14 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
   try {
     const stopping = stopRequested();
     const log = installRuntime({ shutdownSignals: [] });
+    outliveStrayErrors(log);
     // A connection of our own, since the environment may hold the key and certificates of another server.
     const connection = await NativeConnection.connect({ address: server.address }).catch((cause: Error) => {
       throw serverFault(data, `does not answer (${cause.message})`);
     });
     stops.push(() => connection.close());
     const where = { connection, namespace: 'default' };
-    const worker = jobs.length > 0 ? await startWorker({ jobs, ...where }) : undefined;
+    const worker = jobs.length > 0 ? await startWorker({ jobs, ...where, address: server.address }) : undefined;
     const client = worker?.client ?? (await connect(where));
     if (worker) stops.push(worker.stop);
     const inbox = await startInbox({

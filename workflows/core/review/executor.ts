@@ -2,6 +2,22 @@ import type { Call, Calls, Reply, TaskCall } from '../protocol/activities.js';
 import type { Problem } from '../protocol/record.js';
 import type { TaskSpec } from '../protocol/spec.js';
 
+/** A workflow task's quick replies travel in one gRPC message of at most 4 MiB, with the activities that it schedules. */
+export const QUICK_REPLY_BYTES = 1280 * 1024;
+
+export interface WorkflowTask {
+  id: string;
+  surelyFirstTry: boolean;
+}
+
+/** An activity's second argument, which the worker acts on before the activity gets its call. */
+export interface Delivery {
+  /** The call is quick. The worker may decline it, with the reply `null`. */
+  quickIn?: WorkflowTask;
+  /** The call's input is the review's own, which its history holds already. */
+  withoutInput?: boolean;
+}
+
 export interface Occasion {
   /** Tells this call from all others of its review. Stored histories hold it. */
   id: string;
