@@ -1,6 +1,6 @@
 import { Client } from '@temporalio/client';
 import type { DataConverter } from '@temporalio/common';
-import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import { NativeConnection, type Worker, type WorkerOptions } from '@temporalio/worker';
 import { countersignAct } from '../../activities/action/format-1.js';
 import { keeperActivities, needsKeepers, sharedLimits } from '../../activities/action/keepers.js';
 import { invalid } from '../../activities/definitions/checking.js';
@@ -15,10 +15,11 @@ import { KEEPERS } from '../../workflows/core/protocol/keeper.js';
 import { taskQueueOf } from '../../workflows/core/protocol/names.js';
 import { onlyKnown, wholeNumber } from '../../workflows/core/values/options.js';
 import { serve } from './attach.js';
-import { builtFile, stockWorkflows } from './bundle.js';
+import { builtFile } from './bundle.js';
 import { serverAt, watchStalls } from './deliver.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 import { servicesOn } from './services.js';
+import { WorkflowThread } from './workflow-thread.js';
 
 export interface StartWorkerOptions extends Omit<ConnectOptions, 'connection'> {
   jobs: Job[];
@@ -84,6 +85,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   const watch = server ? watchStalls(server) : undefined;
 
   const services = servicesOn(temporal);
+  const thread = WorkflowThread.take();
   const workers: Worker[] = [];
   const runs: Promise<void>[] = [];
   const served: ReturnType<typeof serve>[] = [];
@@ -96,7 +98,9 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
     await Promise.allSettled(runs.slice(0, jobs.length));
     await Promise.all(served.map(({ close }) => close()));
     shutDown(workers);
-    await Promise.allSettled(runs);
+    const ends = await Promise.allSettled(runs);
+    if (ends.length >= jobs.length && ends.every(({ status }) => status === 'fulfilled')) thread.passOn();
+    else await thread.end();
     await watch?.close();
     if (!options.connection) await connection.close();
   };
@@ -104,7 +108,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   try {
     await ensureSearchAttributes(connection, namespace);
     const start = async (own: Partial<WorkerOptions> & { taskQueue: string }): Promise<void> => {
-      const worker = await Worker.create({ ...TUNING, ...stockWorkflows(), connection, namespace, ...own });
+      const worker = await thread.createWorker({ ...TUNING, connection, namespace, ...own });
       workers.push(worker);
       runs.push(worker.run());
     };

@@ -1,0 +1,76 @@
+/**
+ * The SDK gives each of its workers a thread for workflows, which costs most of a second and tens of megabytes.
+ * Here all the queues of one `startWorker` share a thread, and the next `startWorker` takes it over.
+ */
+
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import type { Worker as NodeThread } from 'node:worker_threads';
+import { Worker, type WorkerOptions } from '@temporalio/worker';
+import { stockWorkflows } from './bundle.js';
+
+const IDLE_MS = 10_000;
+
+type Bundle = ReturnType<(typeof Worker)['getOrCreateBundle']>;
+type Sandbox = ReturnType<(typeof Worker)['createWorkflowCreator']>;
+
+/** A thread holds a run once, so two workers of one queue can never share it. */
+export class WorkflowThread {
+  static readonly #idle = new Set<WorkflowThread>();
+  #bundle?: Bundle;
+  #sandbox?: Sandbox;
+  #thread?: NodeThread;
+  #expiry?: NodeJS.Timeout;
+
+  static take(): WorkflowThread {
+    const [taken = new WorkflowThread()] = WorkflowThread.#idle;
+    WorkflowThread.#idle.delete(taken);
+    clearTimeout(taken.#expiry);
+    taken.#thread?.ref();
+    return taken;
+  }
+
+  /** Workflows can call locally only the activities of a thread's first worker, so that must be a job's. */
+  createWorker(options: WorkerOptions): Promise<Worker> {
+    const shared = this;
+    class Sharing extends Worker {
+      protected static override getOrCreateBundle: (typeof Worker)['getOrCreateBundle'] = (compiled, logger) =>
+        // As when the package was built: the bundle depends on no worker's converters.
+        (shared.#bundle ??= super.getOrCreateBundle({ ...compiled, dataConverter: undefined }, logger));
+
+      protected static override createWorkflowCreator: (typeof Worker)['createWorkflowCreator'] = async (...given) => {
+        shared.#sandbox ??= shared.#watching(() => super.createWorkflowCreator(...given));
+        const sandbox = await shared.#sandbox;
+        // A worker removes its own runs from the thread as it stops.
+        return { createWorkflow: (run) => sandbox.createWorkflow(run), destroy: async () => {} };
+      };
+    }
+    return Sharing.create({ ...stockWorkflows(), ...options });
+  }
+
+  /** Once its workers have stopped cleanly. An idle thread does not keep the process alive. */
+  passOn(): void {
+    this.#thread?.unref();
+    this.#expiry = setTimeout(() => void this.end(), IDLE_MS).unref();
+    WorkflowThread.#idle.add(this);
+  }
+
+  async end(): Promise<void> {
+    WorkflowThread.#idle.delete(this);
+    // A thread that has failed has told its workers so.
+    await this.#sandbox?.then((sandbox) => sandbox.destroy()).catch(() => {});
+  }
+
+  /** The SDK keeps its thread to itself, but Node announces each one as it is made. */
+  #watching(create: () => Sandbox): Sandbox {
+    const note = (message: unknown): void => {
+      this.#thread = (message as { worker: NodeThread }).worker;
+      this.#thread.once('exit', () => WorkflowThread.#idle.delete(this));
+    };
+    subscribe('worker_threads', note);
+    try {
+      return create();
+    } finally {
+      unsubscribe('worker_threads', note);
+    }
+  }
+}
