@@ -8,6 +8,7 @@ import { lookUp } from './action/call-action.js';
 import type { Services } from './action/services.js';
 import type { Job } from './definitions/job.js';
 import type { Registry } from './definitions/registry.js';
+import { findEarlier } from './find-earlier.js';
 import { notify } from './notices/notify.js';
 import { checkEdit } from './review/check-edit.js';
 import { checkRound } from './review/check-round.js';
@@ -49,6 +50,7 @@ export function createActivities(registry: Registry, router: Router, services: S
   const activities: Activities = {
     countersignPrepare: async ({ job, inputs }) =>
       Promise.all(inputs.map((input) => prepare(registry.job(job), input))),
+    countersignFindEarlier: (call) => findEarlier(registry, services, call),
     async countersignDescribeJob(call) {
       const job = registry.job(call.job);
       const spec = await describeJob(job, call);

@@ -1,9 +1,12 @@
 import type { Keepers } from '../../workflows/core/acting/keepers.js';
 import type { LateResult, RunRecord } from '../../workflows/core/protocol/record.js';
+import type { EarlierRun } from '../../workflows/core/protocol/start.js';
 
 /** What acting needs of the client. The worker hands it in, since activities import only core. */
 export interface Services {
   keepers: Keepers;
+  /** Nothing if this is the first workflow under its id. */
+  findEarlier(runId: string, executionId: string): Promise<EarlierRun | undefined>;
   /** Nothing if there is no such run. */
   readRun(runId: string): Promise<RunRecord | undefined>;
   /** Whether Temporal has stored a go-ahead for the run's attempt that is under way. */

@@ -21,8 +21,8 @@ import { shorten } from '../../workflows/core/values/json.js';
 import { flag, onlyKnown, personName, runKey } from '../../workflows/core/values/options.js';
 import type { ClientContext } from '../temporal/context.js';
 import type { StartOptions } from '../types.js';
+import { readStanding, startMemoOf } from './executions.js';
 import { type Generation, latestGeneration } from './generations.js';
-import { readClosed } from './read.js';
 
 type Started = { runId: string; existing: boolean };
 
@@ -53,23 +53,22 @@ export async function startJobWorkflow(
   }
 }
 
-function join({ run: { workflowId: runId, memo } }: Generation, { inputHash, sentHash }: Prepared): Started {
-  const stored = memo?.[MEMO.start] as StartMemo | undefined;
+function join({ run }: Generation, { inputHash, sentHash }: Prepared): Started {
+  const { workflowId: runId } = run;
+  const stored = startMemoOf(run);
   const same = [stored?.inputHash, stored?.sentHash].some((hash) => hash && [inputHash, sentHash].includes(hash));
   if (same) return { runId, existing: true };
   const message = `The run ${runId} has this key and other input. Use another key, or restart it once it is over.`;
   throw new CountersignError('key_conflict', message);
 }
 
-async function assertRestartable(
-  context: ClientContext,
-  { workflowId, runId, status }: WorkflowExecutionDescription,
-): Promise<void> {
+async function assertRestartable(context: ClientContext, run: WorkflowExecutionDescription): Promise<void> {
+  const { workflowId, status } = run;
   const refuse = (why: string): never => {
     throw new CountersignError('restart_refused', `The run ${workflowId} cannot be restarted: ${why}.`);
   };
   if (status.name === 'RUNNING') refuse('it is still open');
-  const { action } = await readClosed(context, { runId: workflowId, executionId: runId });
+  const { action } = await readStanding(context, workflowId);
   if (action?.outcome === 'done') refuse('its action was done');
   if (action && action.outcome !== 'not_done') refuse('its action may have happened, and a person must settle that');
 }

@@ -2,9 +2,9 @@ import type { Client } from '@temporalio/client';
 import type { Services } from '../../activities/action/services.js';
 import { resultWithin } from '../../activities/time-limit.js';
 import { keepersOn } from '../../client/keepers/claims.js';
+import { findEarlier, readStanding } from '../../client/runs/executions.js';
 import { pendingGoAhead } from '../../client/runs/go-ahead.js';
 import { reportLate } from '../../client/runs/late-result.js';
-import { readRecord } from '../../client/runs/read.js';
 import { ClientContext } from '../../client/temporal/context.js';
 import { isIdTooLong, unlessNotFound } from '../../client/temporal/faults.js';
 
@@ -18,8 +18,9 @@ export function servicesOn(temporal: Client): Services {
   const reports: Promise<void>[] = [];
   return {
     keepers,
+    findEarlier: (runId, executionId) => findEarlier(context, runId, executionId),
     readRun: (runId) =>
-      readRecord(context, runId).catch((error: unknown) => (isIdTooLong(error) ? undefined : unlessNotFound(error))),
+      readStanding(context, runId).catch((error: unknown) => (isIdTooLong(error) ? undefined : unlessNotFound(error))),
     hasGoAhead: async (runId) => !!(await pendingGoAhead(context, await temporal.workflow.getHandle(runId).describe())),
     reportLate(runId, late) {
       const report = reportLate(context, runId, late, closing.signal);

@@ -17,6 +17,7 @@ import { confirmDraft } from './confirmation.js';
 import { draft } from './drafting.js';
 import { awaitNotices } from './notices.js';
 import { awaitOutcome } from './outcome.js';
+import { earlierRecord, mayBeRepeated } from './repeated-start.js';
 import { end, newRun, type Phase, type Run } from './run.js';
 
 const PHASES: Record<Exclude<Phase, 'end'>, (run: Run) => Promise<Phase>> = {
@@ -57,6 +58,8 @@ async function runJob(start: JobStart): Promise<RunState> {
   const scope = new CancellationScope();
   let cancelledBy = '';
   listen(state);
+  const earlier = mayBeRepeated() && (await earlierRecord(state.record));
+  if (earlier) return Object.assign(state, { record: earlier });
   const work = scope.run(() => carryOut(state, start));
   const cancel = (sender: unknown): void => {
     if (isObject(sender) && typeof sender.by === 'string') cancelledBy ||= shorten(sender.by, BOUNDS.personLength);
@@ -97,6 +100,8 @@ function settleJob(
 /** The stock job: review, confirmation and action, with a case wherever a person is needed. Its result is its record. */
 export async function countersignJob(start: JobStart): Promise<RunRecord> {
   const state = await (start.settle ? settleJob(start, start.settle) : runJob(start));
+  // A repeated start returns the earlier record as it is.
+  if (state.record.endedAt) return state.record;
   await awaitNotices(state);
   Object.assign(state.record, { endedAt: iso(Date.now()), draftSchema: undefined });
   return fitRecord(state.record);

@@ -7,9 +7,9 @@ import type { Change } from '../values/changes.js';
 import type { Json } from '../values/json.js';
 import type { ActionAttempt, AttemptEnd } from './acting.js';
 import type { ClaimFate } from './keeper.js';
-import type { Attempt, Claim, FieldError, Notice, Problem } from './record.js';
+import type { Attempt, Claim, FieldError, Notice, Problem, RunRecord } from './record.js';
 import type { JobSpec, Ruling, TaskSpec } from './spec.js';
-import type { Preparation } from './start.js';
+import type { Preparation, StartMemo } from './start.js';
 
 /** The `type` of the failures that these activities throw. */
 export const FAILURES = {
@@ -100,6 +100,11 @@ export interface PlannedAhead {
 
 export interface Calls {
   countersignPrepare(call: { job: string; inputs: Json[] }): Preparation[];
+  /** For a run that Countersign's client did not start. */
+  countersignFindEarlier(call: { job: string; input: Json }): {
+    earlier?: RunRecord;
+    hashes: Pick<StartMemo, 'inputHash' | 'sentHash'>;
+  };
   /** Checks the input where there is one, and with `whole` that the job has a confirmation and an action. */
   countersignDescribeJob(call: { job: string; input?: Json; whole?: boolean }): JobSpec & PlannedAhead;
   /** `keys` gives the task name behind each key of its needs. */

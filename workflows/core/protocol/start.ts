@@ -36,6 +36,12 @@ export interface JobStart {
 /** What a run's memo holds from its start. */
 export interface StartMemo extends Partial<Pick<Prepared, 'inputHash' | 'sentHash'>> {
   requester?: string;
-  /** This workflow only settles the outcome of an earlier one with the same id. */
+  /** This workflow never acts: it repeats the record of an earlier one with the same id, or settles its outcome. */
   settles?: boolean;
+}
+
+/** What an earlier workflow under a run's id came to. */
+export interface EarlierRun {
+  record: RunRecord;
+  memo?: StartMemo;
 }
