@@ -24,7 +24,6 @@ export interface Review extends PlannedAhead {
   faulted: Record<string, Failure[]>;
   budgetLeft?: number;
   draftBytes: number;
-  lastRound: number;
 }
 
 export interface RoundRun {
@@ -115,11 +114,11 @@ async function check(review: Review, run: RoundRun): Promise<boolean> {
   const { executor, spec, input } = review;
   const { round, facts, successes } = run;
   const label = `round ${round.round}`;
-  const next = round.round < review.lastRound ? { round: round.round + 1, faulted: review.faulted } : undefined;
-  const call = { ...checkCall({ spec, input, facts }), successes, reviewerNext: spec.reviewer !== undefined, next };
+  const call = { ...checkCall({ spec, input, facts }), successes, reviewerNext: spec.reviewer !== undefined };
   const checked = await executor.call('countersignCheck', call, { id: `${label}/check`, summary: `Review (${label})` });
   Object.assign(round, { passed: checked.passed, problems: checked.problems });
   run.ruling = checked.ruling;
+  // Only 0.1.0's checks brought the next round's plan along.
   review.planned = checked.planned;
   if (!spec.reviewer || round.problems.length > 0) return true;
   const said = await askReviewer(executor, spec, spec.reviewer, {

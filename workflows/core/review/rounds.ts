@@ -40,7 +40,6 @@ export async function runRounds(
     faulted: Object.assign(Object.create(null), earlier.faulted),
     budgetLeft: spec.budget,
     draftBytes: 0,
-    lastRound: firstRound + spec.maxRounds - 1,
     planned,
   };
   for (;;) {
@@ -48,7 +47,7 @@ export async function runRounds(
     const { problems } = round;
     rounds.push(round);
     if (problems.length === 0) return { status: 'approved', rounds, facts, ruling };
-    if (round.round >= review.lastRound || !allowAnotherRound(problems)) {
+    if (rounds.length >= spec.maxRounds || !allowAnotherRound(problems)) {
       return { status: 'needs_human', rounds, facts, ruling };
     }
 
