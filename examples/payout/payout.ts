@@ -4,10 +4,18 @@ import { ActionRefused, job, source, task } from 'countersign';
 import { z } from 'zod';
 
 /** Stands in for a bank. */
-export const bank = { closed: new Set(['closed']), transfers: new Map<string, number>() };
+export const bank = { balance: 500_000, closed: new Set(['closed']), transfers: new Map<string, number>() };
 
 const input = z.object({ account: z.string(), cents: z.int().positive() });
-const balance = source({ name: 'read_balance', input, output: z.int(), quick: true, read: () => 500_000 });
+const balance = source({
+  name: 'read_balance',
+  input,
+  output: z.int(),
+  quick: true,
+  read: () => bank.balance,
+  // Every payout changes it, and an approver cares only that it is enough.
+  lapses: false,
+});
 const draft = task({ name: 'write_payout', input, output: input, quick: true, agents: { copy: (asked) => asked } });
 
 export const payout = job({
@@ -42,6 +50,7 @@ export const payout = job({
     run({ draft, idempotencyKey }) {
       if (bank.closed.has(draft.account)) throw new ActionRefused('The account is closed.');
       bank.transfers.set(idempotencyKey, draft.cents);
+      bank.balance -= draft.cents;
     },
     lookup: ({ idempotencyKey }) => bank.transfers.has(idempotencyKey),
   },
