@@ -8,7 +8,7 @@ import { job, source, task } from 'countersign';
 import { installRuntime, startWorker } from 'countersign/worker';
 import { z } from 'zod';
 
-const { address, bankUrl, suffix, approvers, breakKey, changed } = JSON.parse(process.argv[2]);
+const { address, bankUrl, suffix, approvers, cap, breakKey, changed } = JSON.parse(process.argv[2]);
 const Refund = z.object({
   ticket: z.string(),
   generation: z.int(),
@@ -44,7 +44,7 @@ function refund(kind, idempotent) {
       ...options,
     });
   const revision = reading('revision');
-  const balance = reading('balance');
+  const balance = reading('balance', { lapses: false });
   const agents = changed ? { write, rewrite: write } : { write };
   const draft = task({ name: 'write_draft', input, needs: { revision }, output, agents });
   const pay = ({ draft, idempotencyKey }) =>
@@ -59,6 +59,10 @@ function refund(kind, idempotent) {
         too_much: { when: ({ balance, draft }) => draft.amount > balance, unfixable: true },
         ...(changed && { nothing_to_pay: ({ draft }) => draft.amount <= 0 }),
       },
+    },
+    lock: ({ draft }) => `order${suffix}:${draft.orderId}`,
+    limits: {
+      daily: { amount: ({ draft }) => draft.amount, max: cap, per: '1 day', by: ({ draft }) => draft.account },
     },
     confirm: {
       ask: ({ draft, revision }) => `${changed ? 'Pay back' : 'Refund'} ${draft.amount} at revision ${revision}?`,

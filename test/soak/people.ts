@@ -30,8 +30,8 @@ async function persist({ isOver }, call) {
 
 const ignoring = (code) => (error) => (error.code === code ? undefined : Promise.reject(error));
 
-async function seeRunThrough(world, { input, habit }, runId) {
-  const { client, bank, isOver } = world;
+async function seeRunThrough(world, { input, habit, shares }, runId) {
+  const { client, bank, isOver, onAnswer, untilAwake } = world;
   const diary = { input, sent: [], record: undefined };
 
   const send = (request, line) =>
@@ -50,14 +50,20 @@ async function seeRunThrough(world, { input, habit }, runId) {
     });
 
   async function settle(request) {
+    // "Not done" frees the lock and the limit, and a paused worker may yet pay. So only where the run shares neither
+    // do people settle without waiting for it.
+    if (shares) await untilAwake();
     const isPaid = bank.paymentsOf(input.ticket).some(({ generation }) => generation === input.generation);
     await send(request, isPaid ? 'ann done' : 'ann not_done');
+    // A late result reopens the run.
+    if (!isPaid) await untilAwake();
   }
 
   async function confirm(request, earlier) {
     // Stale approvals come first, so that one which was wrongly counted would be paid.
     if (earlier) await Promise.all(HABITS.approve.map((line) => send(earlier, line)));
     else if (habit === 'outdated') bank.revise(input.orderId);
+    onAnswer(input.ticket);
     const lines = earlier ? HABITS[input.amount % 3 ? 'approve' : 'reject'] : HABITS[habit];
     await Promise.all(lines.map((line) => send(request, line)));
     // An edit may have lost its race to a vote that was short of the quorum.

@@ -1,4 +1,4 @@
-/** `npm run soak`: runs jobs while it kills and redeploys their workers, then counts what the bank saw. */
+/** `npm run soak`: runs jobs while it kills, pauses and redeploys their workers, then counts what the bank saw. */
 
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -29,6 +29,10 @@ const workerCount = countOf('workers', 2);
 const IN_FLIGHT = Math.min(48, Math.ceil(tickets / 4));
 /** A run is stuck once no run at all has ended for this long. */
 const STUCK_AFTER_MS = 120_000;
+/** Long enough for Temporal to give the worker up, and for people to settle what it was doing. */
+const PAUSE_MS = 20_000;
+/** How long a worker that wakes is given to make its calls and report them. */
+const WAKING_MS = 5000;
 
 const random = randomLcg(countOf('seed', 1));
 const directory = await mkdtemp(join(tmpdir(), 'countersign-soak-'));
@@ -48,8 +52,10 @@ const workers = await Promise.all(Array.from({ length: workerCount }, () => star
 const client = await connect({ address });
 
 const diaries = [];
+const answeredTickets = new Set();
 let started = 0;
 let lastEndAt = Date.now();
+let awake = Promise.resolve();
 const isOver = () => Date.now() - lastEndAt > STUCK_AFTER_MS;
 
 /** The place of the worker that next makes such a call, while it waits for the reply. */
@@ -61,6 +67,7 @@ async function nextCaller(isWanted) {
 }
 
 const isPayment = ({ operation }) => operation === 'pay';
+const isLastRead = ({ operation, ticket }) => operation === 'read' && answeredTickets.has(ticket);
 
 async function replaceWorker(place) {
   await workers[place].kill();
@@ -75,6 +82,12 @@ const DISRUPT = {
     await server.exited;
     server = await startServer({ directory, port: Number(address.split(':')[1]), uiPort: false });
   },
+  async pauses() {
+    const worker = workers[await nextCaller(isLastRead)];
+    worker.pause();
+    awake = sleep(PAUSE_MS).then(() => sleep(WAKING_MS, worker.resume()));
+    await awake;
+  },
   /** One worker at a time, so for a while both versions of the jobs are served. */
   async deploys() {
     settings.changed = true;
@@ -84,7 +97,7 @@ const DISRUPT = {
 
 /** Each disruption, with how many tickets start before it. They are spread over the first four fifths. */
 function planDisruptions() {
-  const perThousand = { workerKills: 32, serverKills: server ? 6 : 0 };
+  const perThousand = { workerKills: 32, serverKills: server ? 6 : 0, pauses: 6 };
   const spread = ([what, rate]) => {
     const count = Math.ceil((rate * tickets) / 1000);
     return Array.from({ length: count }, (_, i) => ({ what, after: (0.8 * tickets * (i + random())) / count }));
@@ -95,7 +108,7 @@ function planDisruptions() {
 
 const plans = planTickets(tickets, suffix, random).entries();
 const upcoming = planDisruptions();
-const disruptions = { workerKills: 0, serverKills: 0, deploys: 0 };
+const disruptions = { workerKills: 0, serverKills: 0, pauses: 0, deploys: 0 };
 
 async function wreak() {
   for (; upcoming.length > 0 && !isOver(); upcoming.shift()) {
@@ -108,11 +121,12 @@ async function wreak() {
 }
 
 async function work() {
+  const onAnswer = (ticket) => answeredTickets.add(ticket);
   for (const [index, plan] of plans) {
     // Tickets do not outrun the disruptions, or the last of those would hit nothing.
     while (index > upcoming[0]?.after + IN_FLIGHT && !isOver()) await sleep(50);
     started++;
-    const kept = await seeTicketThrough({ client, bank, isOver }, plan);
+    const kept = await seeTicketThrough({ client, bank, isOver, onAnswer, untilAwake: () => awake }, plan);
     diaries.push(...kept);
     if (kept.at(-1).record) lastEndAt = Date.now();
   }
@@ -128,13 +142,18 @@ try {
 
 const faults = judgeSoak(diaries, bank.payments);
 const count = (test) => diaries.filter(({ record }) => record && test(record)).length;
+const hadProblem = (wanted) =>
+  count(({ rounds }) => rounds.some(({ problems }) => problems.some(({ code }) => code === wanted)));
 const completed = count(({ status }) => status === 'completed');
 const result = { runs: diaries.length, completed, ...disruptions, ...faults };
 console.error('What the runs met:', {
   rejected: count(({ status }) => status === 'rejected'),
   restarted: diaries.length - tickets,
   lapsed: count(({ rounds }) => rounds.some(({ origin }) => origin === 'recheck')),
+  stoppedByBalance: hadProblem('too_much'),
+  stoppedByCap: hadProblem('over_limit'),
   outcomesSettled: count(({ action }) => action?.settledBy),
+  lateResults: count(({ action }) => action?.late),
   paymentsSentAgainWithTheirKey: bank.calls.length - bank.payments.length,
 });
 console.log(flags.json ? JSON.stringify(result) : result);
