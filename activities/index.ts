@@ -6,6 +6,7 @@ import type { Json } from '../workflows/core/values/json.js';
 import { attemptAction, changeClaim } from './action/attempt-action.js';
 import { lookUp } from './action/call-action.js';
 import type { Services } from './action/services.js';
+import { verifyAnswer } from './action/signatures.js';
 import type { Job } from './definitions/job.js';
 import type { Registry } from './definitions/registry.js';
 import { findEarlier } from './find-earlier.js';
@@ -34,7 +35,7 @@ async function describeJob(
 ): Promise<Reply<'countersignDescribeJob'>> {
   const prepared = input === undefined && !whole ? undefined : await prepare(job, input as Json);
   if (prepared && 'error' in prepared) throw ApplicationFailure.nonRetryable(prepared.error, FAILURES.input);
-  if (!whole || job.action) return job.spec;
+  if (!whole || job.actions.length > 0) return job.spec;
   throw ApplicationFailure.nonRetryable(
     `"${job.name}" has no confirm and action, so only planExecuteReview can run it.`,
     FAILURES.input,
@@ -53,8 +54,8 @@ export function createActivities(registry: Registry, router: Router, services: S
     countersignFindEarlier: (call) => findEarlier(registry, services, call),
     async countersignDescribeJob(call) {
       const job = registry.job(call.job);
-      const spec = await describeJob(job, call);
-      if (!call.whole || runsAhead(spec.review.steps)) return spec;
+      const spec = { ...(await describeJob(job, call)), signed: services.verifier && true };
+      if (!call.whole || spec.review.guard || runsAhead(spec.review.steps)) return spec;
       const first = { job: job.name, input: call.input as Json, round: 1, problems: [], fresh: [], faulted: {} };
       return { ...spec, planned: await planAhead(router, job, first) };
     },
@@ -76,6 +77,7 @@ export function createActivities(registry: Registry, router: Router, services: S
     },
     countersignNotify: async (call) => notify(registry.job(call.notice.job), call),
     countersignAttemptAction: (call) => attemptAction({ registry, router, services }, call),
+    countersignVerify: (call) => verifyAnswer(services.verifier, call),
     countersignKeep: (call) => changeClaim(services, call),
     countersignLookup: async (call) => lookUp(registry.job(call.job), call),
   };

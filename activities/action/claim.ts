@@ -20,8 +20,8 @@ async function calling<Result>(option: string, call: () => Promise<Result>): Pro
 }
 
 /** A job with nothing to read has nothing that another run could change under it. */
-export const hasLock = ({ lock, spec, action }: Job): boolean =>
-  action !== undefined && (lock === undefined ? spec.review.steps.some(({ source }) => source) : lock !== false);
+export const hasLock = ({ lock, spec, actions }: Job): boolean =>
+  actions.length > 0 && (lock === undefined ? spec.review.steps.some(({ source }) => source) : lock !== false);
 
 export async function locksOf(job: Job, call: CheckCall): Promise<Claim['locks']> {
   const { lock, name } = job;

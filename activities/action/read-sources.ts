@@ -23,7 +23,7 @@ const copyOf = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value))
 /** Reads the sources that a draft rests on, as its review did, but within this activity. */
 export function readSources(registry: Registry, router: Router, attempt: ActionAttempt): Promise<StepsRun> {
   const { spec, input, facts } = attempt;
-  const steps = spec.steps.filter(({ source, name }) => source && factOf(facts, name));
+  const steps = spec.steps.filter(({ source, name }) => source && (spec.guard || factOf(facts, name)));
   const choose = (call: Call<'countersignChoose'>): unknown => chooseAgent(router, registry.task(call), call) ?? null;
   const executor: Executor = {
     call: async (_choose, call) => choose(call as Call<'countersignChoose'>) as never,

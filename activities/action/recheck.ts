@@ -1,10 +1,14 @@
 import { lapsingChanges, needsRework, votesSuffice, withDraftMarked } from '../../workflows/core/acting/standing.js';
 import type { ActionAttempt, Lapse, Obstacle } from '../../workflows/core/protocol/acting.js';
-import type { ReviewSpec } from '../../workflows/core/protocol/spec.js';
+import type { ReviewSpec, Ruling } from '../../workflows/core/protocol/spec.js';
 import { checkCall } from '../../workflows/core/review/round.js';
 import type { StepsRun } from '../../workflows/core/review/steps.js';
 import type { Job } from '../definitions/job.js';
 import { checkDraft } from '../review/checks.js';
+import type { Services } from './services.js';
+import { believedVotes, mayUndo } from './signatures.js';
+
+type Attempt = ActionAttempt & { services: Services };
 
 /** What was found before the action. With no obstacle, the approval stands. */
 export type Recheck = Omit<Lapse, 'is' | 'obstacle'> & { obstacle?: Obstacle };
@@ -15,24 +19,40 @@ const strictest = (job: Job, spec: ReviewSpec): ReviewSpec => ({
   steps: spec.steps.map((step) => (job.tasks.get(step.name)?.spec.lapses === false ? step : { ...step, lapses: true })),
 });
 
+async function obstacleOfVotes(job: Job, attempt: Attempt, ruling: Ruling | undefined): Promise<Obstacle | undefined> {
+  const { services, spec, requester, overridden } = attempt;
+  if (!ruling || 'fault' in ruling) return 'policy';
+  const votes = await believedVotes(services.verifier, attempt, strictest(job, spec));
+  // Only a person can override a check.
+  const needed = { ...ruling, auto: ruling.auto && overridden.length === 0 };
+  if (votes.length < attempt.votes.length) return 'unsigned';
+  return votesSuffice(votes, needed, job.spec.terms, requester) ? undefined : 'policy';
+}
+
+/** For an action after the first. Only a worker with a key has a reason to doubt that the first was approved. */
+export async function checkApproval(job: Job, attempt: Attempt): Promise<Obstacle | undefined> {
+  const { verifier } = attempt.services;
+  if (attempt.turn?.undo) return (await mayUndo(verifier, job, attempt)) ? undefined : 'unsigned';
+  return verifier && obstacleOfVotes(job, attempt, (await checkDraft(job, checkCall(attempt))).ruling);
+}
+
 /** Runs today's checks and policy on the facts that have just been read. */
-export async function recheck(job: Job, attempt: ActionAttempt, read: StepsRun): Promise<Recheck> {
-  const { input, votes, overridden, requester, repeats } = attempt;
+export async function recheck(job: Job, attempt: Attempt, read: StepsRun): Promise<Recheck> {
+  const { input, votes, overridden, repeats } = attempt;
   const spec = strictest(job, attempt.spec);
   const facts = withDraftMarked(spec, attempt.facts, read.facts);
-  const isNew = read.changed.length + read.problems.length > 0;
+  const isNew = spec.guard || read.changed.length + read.problems.length > 0;
   const found = { facts: isNew ? facts : undefined, tasks: read.tasks, passed: [], problems: read.problems };
   if (read.problems.length > 0) return { ...found, obstacle: 'checks' };
   // The draft of an action that may have happened is never written again.
   if (needsRework(spec, facts, votes.length > 0 || repeats !== undefined)) return { ...found, obstacle: 'rework' };
 
   const checked = { ...found, ...(await checkDraft(job, checkCall({ spec, input, facts }))) };
-  const { problems, ruling } = checked;
   // People and reviewers judged the old facts. An earlier attempt may itself have changed them.
   const wasJudged = (votes.length > 0 || spec.reviewer !== undefined) && !repeats;
   if (wasJudged && lapsingChanges(spec, attempt.facts, facts).length > 0) return { ...checked, obstacle: 'facts' };
-  if (!ruling || problems.some(({ code }) => !overridden.includes(code))) return { ...checked, obstacle: 'checks' };
-  const { terms } = job.spec;
-  if ('fault' in ruling) return { ...checked, obstacle: 'policy', detail: ruling.fault };
-  return votesSuffice(votes, ruling, terms, requester) ? checked : { ...checked, obstacle: 'policy', terms };
+  if (!checked.ruling || checked.problems.some(({ code }) => !overridden.includes(code)))
+    return { ...checked, obstacle: 'checks' };
+  const obstacle = await obstacleOfVotes(job, attempt, checked.ruling);
+  return obstacle ? { ...checked, obstacle, terms: job.spec.terms } : checked;
 }

@@ -1,10 +1,13 @@
 import type { Keepers } from '../../workflows/core/acting/keepers.js';
+import type { Verifier } from '../../workflows/core/approval/signed.js';
 import type { LateResult, RunRecord } from '../../workflows/core/protocol/record.js';
 import type { EarlierRun } from '../../workflows/core/protocol/start.js';
 
 /** What acting needs of the client. The worker hands it in, since activities import only core. */
 export interface Services {
   keepers: Keepers;
+  /** Present where the worker knows a public key. */
+  verifier?: Verifier;
   /** Nothing if this is the first workflow under its id. */
   findEarlier(runId: string, executionId: string): Promise<EarlierRun | undefined>;
   /** Nothing if there is no such run. */

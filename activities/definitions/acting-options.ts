@@ -2,15 +2,15 @@
 
 import { z } from 'zod';
 import { ASK_OPTIONS, type AskOptions, readAskOptions } from '../../workflows/core/approval/ask-options.js';
+import { readStages } from '../../workflows/core/approval/stages.js';
 import type { LimitRule } from '../../workflows/core/protocol/keeper.js';
 import type { JobSpec } from '../../workflows/core/protocol/spec.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { approverList, refuse } from '../../workflows/core/values/options.js';
-import type { Action } from './agent.js';
+import { ACTION_OPTIONS, type JobAction, readActions } from './actions.js';
 import { invalid } from './checking.js';
-import type { ActionSettings } from './job-options.js';
 import type { Notifier } from './notifier.js';
-import { callable, count, Flag, Name, named, options, Positive, parseDuration, Span, Timeout } from './read-options.js';
+import { callable, count, Name, named, options, Positive, parseDuration, Span } from './read-options.js';
 
 const MOST_NOTIFIERS = 10;
 
@@ -23,6 +23,7 @@ export const ACTING_OPTIONS = {
   confirm: options({
     ask: ofFindings,
     policy: ofFindings.optional(),
+    stages: z.unknown().optional(),
     maxRevisions: count(BOUNDS.revisions, 0).default(5),
     // Workflows read these too, and zod stays out of their bundle.
     ...Object.fromEntries(ASK_OPTIONS.map((option) => [option, z.unknown().optional()])),
@@ -45,20 +46,10 @@ export const ACTING_OPTIONS = {
     }),
     { least: 0, most: BOUNDS.limits },
   ).default({}),
-  action: options({
-    run: callable<Action>(),
-    idempotent: Flag.default(false),
-    timeout: Timeout.prefault('5 minutes'),
-    lookup: callable<ActionSettings<unknown>['lookup']>().optional(),
-  }).optional(),
+  ...ACTION_OPTIONS,
 };
 
 type Read = z.output<z.ZodObject<typeof ACTING_OPTIONS>>;
-
-export interface JobAction extends Pick<ActionSettings<unknown>, 'run' | 'lookup'> {
-  idempotent: boolean;
-  timeoutMs: number;
-}
 
 export interface JobLimit {
   rule: LimitRule;
@@ -71,7 +62,8 @@ export interface Acting {
   readonly notifiers: Map<string, Notifier>;
   readonly lock?: OfFindings | false;
   readonly limits: JobLimit[];
-  readonly action?: JobAction;
+  /** In order. None where the job serves only `planExecuteReview`. */
+  readonly actions: JobAction[];
 }
 
 function readLimits(job: string, limits: Read['limits']): JobLimit[] {
@@ -95,35 +87,48 @@ function readNotifiers(notify: Notifier[]): Acting['notifiers'] {
 /** @param codes The names of the job's checks and criteria. */
 export function readActing(
   job: string,
-  { confirm, cases, notify, lock, limits, action }: Read,
+  { confirm, cases, notify, lock, limits, ...given }: Read,
   codes: string[],
 ): Acting & { spec: Omit<JobSpec, 'review' | 'draftSchema'> } {
-  if ((confirm === undefined) !== (action === undefined)) invalid('confirm and action go together: give both.');
-  if (!action && (lock || Object.keys(limits).length > 0))
+  const actions = readActions(given);
+  if ((confirm === undefined) !== (actions.length === 0)) invalid('confirm and action go together: give both.');
+  if (!confirm && (lock || Object.keys(limits).length > 0))
     invalid('lock and limits hold for an action, and it has none.');
-  if (confirm?.policy && !('approvers' in confirm && confirm.approvers !== undefined)) {
+  const asking: AskOptions = { approvers: undefined, ...confirm };
+  if (confirm?.stages !== undefined && (asking.quorum ?? asking.backup) !== undefined) {
+    invalid('With confirm.stages, give quorum and backup in a stage.');
+  }
+  if (confirm?.policy && (asking.approvers ?? confirm.stages) === undefined) {
     invalid('A job with confirm.policy must also name confirm.approvers, who get its cases and its edited drafts.');
   }
   const unknown = cases.overridable.find((code) => !codes.includes(code));
   if (unknown !== undefined) refuse('Each of cases.overridable', 'a check or a criterion', unknown);
-  const terms = readAskOptions((confirm ?? {}) as AskOptions, parseDuration);
+  const own = readAskOptions(asking, parseDuration);
+  const stages =
+    confirm?.stages === undefined ? undefined : readStages('confirm.stages', confirm.stages, own, parseDuration);
+  // Otherwise a job with stages would leave its cases to anyone.
+  const everyStage =
+    stages && !asking.approvers ? [...new Set(stages.flatMap(({ approvers }) => approvers))] : undefined;
+  const terms = { ...own, approvers: everyStage ?? own.approvers };
   const notifiers = readNotifiers(notify);
-  const { approvers = terms.approvers, deadline: deadlineMs, overridable } = cases;
+  const { approvers, deadline: deadlineMs, overridable } = cases;
   return {
     ...{ confirm, notifiers, lock, limits: readLimits(job, limits) },
-    action: action && {
-      run: action.run,
-      lookup: action.lookup,
-      idempotent: action.idempotent,
-      timeoutMs: action.timeout,
-    },
+    actions,
     spec: {
       format: 2,
       terms,
+      stages,
+      hasPolicy: confirm?.policy !== undefined,
+      actions: actions.length > 1 ? actions.map(({ name = '', undo }) => ({ name, undoable: !!undo })) : undefined,
       maxRevisions: confirm?.maxRevisions ?? 0,
-      cases: { approvers: approverList('cases.approvers', approvers), deadlineMs, overridable },
+      cases: {
+        approvers: approvers === undefined ? terms.approvers : approverList('cases.approvers', approvers),
+        deadlineMs,
+        overridable,
+      },
       notify: [...notifiers].map(([channel, { follows = false }]) => ({ channel, follows })),
-      hasLookup: action?.lookup !== undefined,
+      hasLookup: actions.some(({ lookup, undo }) => lookup ?? undo?.lookup),
     },
   };
 }

@@ -37,6 +37,8 @@ export interface ActionContext<Draft> extends CallContext {
   draft: Draft;
   /** The same on every retry and restart of this run with this draft. Hand it to the service that you call. */
   idempotencyKey: string;
+  /** With several actions: what the earlier ones returned, by name. An undo finds its own action's result here too. */
+  results: Record<string, Json>;
 }
 
 export type Action<Draft = unknown> = Closable & ((context: ActionContext<Draft>) => unknown);

@@ -1,6 +1,7 @@
 import type { Duration } from '@temporalio/common';
 import type { z } from 'zod';
 import type { AskOptions } from '../../workflows/core/approval/ask-options.js';
+import type { StageOptions } from '../../workflows/core/approval/stages.js';
 import type { Problem } from '../../workflows/core/protocol/record.js';
 import type { Weights } from '../../workflows/core/routing/outcome.js';
 import type { Action, ActionContext, Agent } from './agent.js';
@@ -25,7 +26,7 @@ export interface Check<Facts, StepKey = string> {
 }
 
 /** `'auto'` needs no person. In an object, what is left out stays as the job's `confirm` has it. */
-export type Policy = 'auto' | { approvers?: string[]; quorum?: number };
+export type Policy = 'auto' | { approvers?: string[]; quorum?: number } | { stages: StageOptions<Duration>[] };
 
 export interface AgentPool<Input, Needs, Output> extends TryOptions {
   agents: Record<string, Agent<Input, Needs, Output>>;
@@ -48,7 +49,9 @@ export interface Reviewer<Input, Facts>
 
 export interface ConfirmSettings<Facts> extends AskOptions<Duration> {
   ask(facts: Facts): string;
-  /** Who decides on this draft. A job with a policy must also name its `approvers`. */
+  /** Asked one after another, in place of `approvers` and `quorum`. One person counts in one stage only. */
+  stages?: StageOptions<Duration>[];
+  /** Who decides on this draft. A job with a policy must also name its `approvers` or its `stages`. */
   policy?(facts: Facts): Policy;
   /** Edits, retries and granted rounds together. The default is 5. */
   maxRevisions?: number;
@@ -87,8 +90,34 @@ export interface ActionSettings<Draft> {
   lookup?(context: ActionContext<Draft>): boolean | Promise<boolean>;
 }
 
-export interface JobOptions<Name, In extends z.ZodType, Tasks extends Steps> {
+export interface UndoableAction<Draft> extends ActionSettings<Draft> {
+  /** Takes the action back, if a person says so. A plain function is not repeated, like an action that is not idempotent. */
+  undo?: Action<Draft> | ActionSettings<Draft>;
+}
+
+/** What leads from a draft to its effect, in a job and in a guard alike. */
+export interface ActingOptions<Facts, Draft> {
+  /** A job without `confirm` and an action serves only `planExecuteReview`. */
+  confirm?: NoInfer<ConfirmSettings<Facts>>;
+  cases?: CaseSettings;
+  notify?: Notifier[];
+  /**
+   * Runs that name the same lock, in any job, read and act one at a time. The default for a job with sources is one
+   * lock for the whole job. `false` declares that its runs share nothing.
+   */
+  lock?: NoInfer<((facts: Facts) => string | string[]) | false>;
+  /** Rolling totals that hold across runs and workers. */
+  limits?: NoInfer<Record<string, Limit<Facts>>>;
+  action?: NoInfer<ActionSettings<Draft>>;
+  /** Several actions, which run in this order under one approval. */
+  actions?: NoInfer<Record<string, UndoableAction<Draft>>>;
+}
+
+export interface JobOptions<Name, In extends z.ZodType, Tasks extends Steps>
+  extends ActingOptions<Findings<z.output<In>, Tasks>, Outputs<Tasks>['draft']> {
   name: Name;
+  /** Tells callers what the job is for. */
+  description?: string;
   input: In;
   /** The business key. A key runs once. The default is a hash of the input. */
   key?(input: z.output<In>): string;
@@ -102,23 +131,12 @@ export interface JobOptions<Name, In extends z.ZodType, Tasks extends Steps> {
   review: NoInfer<{
     /** The default is 2. */
     maxRounds?: number;
-    checks: Record<
+    /** At least one, unless there is a reviewer. */
+    checks?: Record<
       string,
       Test<Findings<z.output<In>, Tasks>> | Check<Findings<z.output<In>, Tasks>, keyof Tasks & string>
     >;
     /** Judges a draft that has passed the checks. */
     reviewer?: Reviewer<z.output<In>, Outputs<Tasks>>;
   }>;
-  /** A job without `confirm` and `action` serves only `planExecuteReview`. */
-  confirm?: NoInfer<ConfirmSettings<Findings<z.output<In>, Tasks>>>;
-  cases?: CaseSettings;
-  notify?: Notifier[];
-  /**
-   * Runs that name the same lock, in any job, read and act one at a time. The default for a job with sources is one
-   * lock for the whole job. `false` declares that its runs share nothing.
-   */
-  lock?: NoInfer<((facts: Findings<z.output<In>, Tasks>) => string | string[]) | false>;
-  /** Rolling totals that hold across runs and workers. */
-  limits?: NoInfer<Record<string, Limit<Findings<z.output<In>, Tasks>>>>;
-  action?: NoInfer<ActionSettings<Outputs<Tasks>['draft']>>;
 }

@@ -15,6 +15,7 @@ export function orderSteps(steps: Steps): Task[] {
   for (const [key, step] of Object.entries(steps)) {
     if (FINDINGS_KEYS.includes(key))
       invalid(`steps.${key} would hide the "${key}" that a review gets. Choose another key.`);
+    if (step.optionalOf) invalid(`steps.${key} must be the step itself. optional() belongs in a task's needs.`);
     if (byName.has(step.name)) invalid(`Two steps are named "${step.name}".`);
     byName.set(step.name, step);
   }
@@ -25,7 +26,7 @@ export function orderSteps(steps: Steps): Task[] {
   const ordered = new Set<Task>();
   const add = (step: Task): void => {
     if (ordered.has(step)) return;
-    for (const need of Object.values(step.needs)) {
+    for (const need of Object.values(step.needs).map((one) => one.optionalOf ?? one)) {
       if (byName.get(need.name) !== need) invalid(`"${step.name}" needs "${need.name}", which is not among the steps.`);
       if (need === draft) invalid(`"${step.name}" needs the draft, but the draft is the last step.`);
       add(need);

@@ -19,6 +19,7 @@ export interface Job<Input = never, Draft = unknown, Name extends string = strin
     Acting {
   readonly kind: 'job';
   readonly name: Name;
+  readonly description?: string;
   readonly input: z.ZodType;
   readonly steps: Steps;
   /** By name: the steps, and the planner and the reviewer where agents do those. */
@@ -38,6 +39,7 @@ const LongCheck = options({
 
 const Options = options({
   name: Name,
+  description: z.string('text').optional(),
   input: z.custom<z.ZodType>(),
   key: callable<(input: unknown) => string>().optional(),
   steps: named(AnyTask, { most: BOUNDS.steps, key: z.string() }),
@@ -46,19 +48,17 @@ const Options = options({
   budget: Positive.optional(),
   review: options({
     maxRounds: count(BOUNDS.rounds).default(2),
-    // A review that checks nothing has passed nothing.
     checks: named(
       z.preprocess((check) => (typeof check === 'function' ? { when: check } : check), LongCheck),
-      { most: BOUNDS.checks },
-    ),
+      { least: 0, most: BOUNDS.checks },
+    ).default({}),
     reviewer: z.unknown().optional(),
   }),
   ...ACTING_OPTIONS,
 });
 
-function buildJob(given: unknown): Job {
-  const read = readOptions('job()', Options, given);
-  const { name, input, plan, review, budget, concurrency } = read;
+export function buildJob(read: z.output<typeof Options>): Job {
+  const { name, description, input, plan, review, budget, concurrency } = read;
   checkJobInput(input);
   const steps = read.steps as Steps;
   const ordered = orderSteps(steps);
@@ -90,7 +90,7 @@ function buildJob(given: unknown): Job {
     draftSchema: z.toJSONSchema(steps.draft.output, { unrepresentable: 'any' }) as Json,
   };
   return {
-    ...{ ...acting, kind: 'job' as const, name, input, steps, tasks, checks, spec },
+    ...{ ...acting, kind: 'job' as const, name, description, input, steps, tasks, checks, spec },
     plan: typeof plan === 'function' ? (plan as Job['plan']) : undefined,
     prepare: (raw) => prepareInput(name, input, read.key, raw),
   };
@@ -100,5 +100,12 @@ function buildJob(given: unknown): Job {
 export function job<const Name extends string, In extends z.ZodType, Tasks extends Steps<z.output<In>>>(
   options: JobOptions<Name, In, Tasks>,
 ): Job<z.input<In>, Outputs<Tasks>['draft'], Name> {
-  return defining('job', options, () => buildJob(options)) as never;
+  return defining('job', options, () => {
+    const read = readOptions('job()', Options, options);
+    // A review that checks nothing has passed nothing.
+    if (!read.review.reviewer && Object.keys(read.review.checks).length === 0) {
+      refuse('The number of review.checks', 'at least 1 where there is no reviewer', 0);
+    }
+    return buildJob(read) as never;
+  });
 }

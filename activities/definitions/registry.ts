@@ -54,7 +54,7 @@ export class Registry {
     const tasks = [...this.tasks.values(), ...jobs.flatMap((job) => [...job.tasks.values()])];
     const holders: (Closable | undefined)[] = [
       ...tasks.flatMap(({ agents }) => Object.values(agents)),
-      ...jobs.map(({ action }) => action?.run),
+      ...jobs.flatMap(({ actions }) => actions.flatMap(({ run, undo }) => [run, undo?.run])),
     ];
     await Promise.allSettled([...new Set(holders)].map(async (holder) => holder?.close?.()));
   }

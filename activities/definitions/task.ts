@@ -1,5 +1,6 @@
 import type { Duration } from '@temporalio/common';
 import { z } from 'zod';
+import type { EvidenceLink } from '../../workflows/core/protocol/record.js';
 import type { TaskSpec } from '../../workflows/core/protocol/spec.js';
 import type { Weights } from '../../workflows/core/routing/outcome.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
@@ -12,6 +13,8 @@ import { callable, count, Flag, Name, named, options, readOptions, Timeout } fro
 const LONGEST_QUICK_MS = 5000;
 const CONTEXT_KEYS = ['problems', 'notes', 'previousDraft', 'spend', 'task', 'signal', 'heartbeat'];
 
+export type Evidence = string | EvidenceLink;
+
 export interface Task<Input = never, Output = unknown, Needs = unknown, Name extends string = string> {
   readonly kind: 'task';
   readonly name: Name;
@@ -20,11 +23,13 @@ export interface Task<Input = never, Output = unknown, Needs = unknown, Name ext
   readonly output: z.ZodType;
   readonly needs: Record<string, Task>;
   readonly agents: Record<string, Agent>;
-  readonly evidence?: (output: unknown, input: unknown) => string | string[];
+  readonly evidence?: (output: unknown, input: unknown) => Evidence | Evidence[];
   readonly weights?: Weights;
   readonly spec: TaskSpec;
   /** Of a planner or a reviewer: what its agents get beside whichever of its needs are there. */
   readonly given?: Record<string, unknown>;
+  /** Of what `optional()` returns: the step itself. */
+  readonly optionalOf?: Task;
   /** Carries the types; never set. */
   readonly types?: { input: (input: Input) => void; needs: Needs; output: Output };
 }
@@ -52,8 +57,8 @@ interface StepOptions<Name, In extends z.ZodType, Out extends z.ZodType, Needs> 
   output: Out;
   /** The tasks whose outputs it gets, under these keys. */
   needs?: Needs;
-  /** Labels for what was read, such as `order:O-17`. Approvers see them. */
-  evidence?(output: z.output<Out>, input: z.output<In>): string | string[];
+  /** Labels for what was read, such as `order:O-17`, or links to it. Approvers see them. */
+  evidence?(output: z.output<Out>, input: z.output<In>): Evidence | Evidence[];
 }
 
 type AgentOf<In extends z.ZodType, Out extends z.ZodType, Needs extends Record<string, Task>> = NoInfer<
@@ -118,12 +123,20 @@ export function buildTask(
   const hidden = given ? undefined : Object.keys(needs).find((key) => CONTEXT_KEYS.includes(key));
   if (hidden) invalid(`needs.${hidden} would hide the agent's own "${hidden}". Choose another key.`);
   const [first, second] = Object.keys(agents);
+  const optionalNames = Object.values(needs).flatMap((need) => need.optionalOf?.name ?? []);
   const spec: TaskSpec = {
     ...{ name, ...kind, quick, maxAttempts, timeoutMs, backoffMs },
     needs: given ? [] : [...new Set(Object.values(needs).map((need) => need.name))],
+    optional: optionalNames.length > 0 ? optionalNames : undefined,
     agent: second === undefined ? first : undefined,
   };
   return { kind: 'task', name, description, input, output, needs, agents, evidence, weights, given, spec };
+}
+
+/** Among a task's `needs`: a step that the plan may leave out, whose output is then `undefined`. */
+export function optional<Input, Output>(step: Task<Input, Output>): Task<Input, Output | undefined> {
+  if (!isTask(step)) refuse("optional()'s argument", 'a task or a source', step);
+  return { ...step, optionalOf: step.optionalOf ?? (step as Task) };
 }
 
 /** A piece of work that any one of its agents can carry out. */

@@ -8,6 +8,7 @@ import { quoted } from '../../workflows/core/values/options.js';
 import type { Job } from '../definitions/job.js';
 import { parseInput } from '../definitions/job-input.js';
 import type { Check } from '../definitions/job-options.js';
+import { parseDuration } from '../definitions/read-options.js';
 import { changed } from '../definitions/registry.js';
 import { messageOf } from '../secrets.js';
 import { callPure, NoAnswer } from './call-pure.js';
@@ -87,7 +88,7 @@ async function rule({ confirm, spec }: Job, findings: Findings, startedAt: numbe
       throw new Error(`It must return text, not ${quoted(question)}.`);
     part = 'confirm.policy';
     const said = await callPure(() => (confirm.policy ? confirm.policy(findings) : {}), startedAt);
-    const policy = readPolicy(said, spec.terms);
+    const policy = readPolicy(said, spec, parseDuration);
     return { question: shorten(question, BOUNDS.textLength), ...policy };
   } catch (error) {
     return { fault: `The job's ${part} failed. ${messageOf(error)}` };

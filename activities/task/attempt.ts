@@ -4,7 +4,7 @@ import type { TaskCall } from '../../workflows/core/protocol/activities.js';
 import type { Attempt } from '../../workflows/core/protocol/record.js';
 import type { Fact } from '../../workflows/core/review/facts.js';
 import { applyChanges } from '../../workflows/core/values/changes.js';
-import { canonical, type Json, shorten, sizeInBytes } from '../../workflows/core/values/json.js';
+import { canonical, type Json, sizeInBytes } from '../../workflows/core/values/json.js';
 import type { Agent, AgentContext } from '../definitions/agent.js';
 import { takeEdit } from '../definitions/draft-schema.js';
 import { asTaskError, TaskError } from '../definitions/errors.js';
@@ -14,13 +14,12 @@ import type { Task } from '../definitions/task.js';
 import { Heartbeats } from '../heartbeats.js';
 import { messageOf } from '../secrets.js';
 import { supervise } from '../supervise.js';
-
-const MOST_EVIDENCE = 100;
+import { readEvidence } from './evidence.js';
 
 function needsOf(task: Task, { needs }: TaskCall): Record<string, unknown> {
-  const found = Object.entries(task.needs).flatMap(([key, { name }]) => {
+  const found = Object.entries(task.needs).flatMap(([key, { name, optionalOf }]) => {
     if (Object.hasOwn(needs, name)) return [[key, needs[name]] as const];
-    return task.given
+    return task.given || optionalOf
       ? []
       : changed(`"${task.name}" now needs the step "${name}", which the job did not have when this run began.`);
   });
@@ -48,9 +47,9 @@ async function checkedFact(task: Task, raw: unknown, input: unknown, { feedback,
 }
 
 export function factFrom(task: Task, value: Json, input: unknown, agent?: string): Fact {
-  const labels = [task.evidence?.(value, input) ?? []].flat().slice(0, MOST_EVIDENCE);
-  const evidence = labels.map((label) => shorten(String(label), 200));
-  return { value, evidence, bytes: sizeInBytes(value) + (evidence.length > 0 ? sizeInBytes(evidence) : 0), agent };
+  const { evidence, links } = readEvidence(task.evidence?.(value, input));
+  const bytes = sizeInBytes(value) + (evidence.length > 0 ? sizeInBytes([evidence, links]) : 0);
+  return { value, evidence, links, bytes, agent };
 }
 
 function failureOf(error: unknown): Pick<Attempt, 'result' | 'error' | 'permanent' | 'retryAfterMs'> {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { REQUEST_KINDS } from '../../workflows/core/approval/request.js';
 import { DECIDED } from '../../workflows/core/record/wording.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { parseExactJson } from '../../workflows/core/values/exact-json.js';
@@ -11,7 +12,7 @@ const runId = z.string().trim().min(1).max(MAX_ID_LENGTH);
 
 export const ListQuery = z.object({
   job: z.string().trim().max(BOUNDS.nameLength).optional(),
-  kind: z.enum(['confirmation', 'case', 'outcome']).optional(),
+  kind: z.enum(REQUEST_KINDS).optional(),
   scope: z.enum(['mine', 'all']).default('mine'),
   pageSize: z.coerce.number().int().min(1).max(100).default(25),
   pageToken: z.string().optional(),

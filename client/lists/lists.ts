@@ -2,9 +2,9 @@
 
 import { LRUCache } from 'lru-cache';
 import { isPartyTo, requesterOf } from '../../workflows/core/approval/access.js';
-import { openRequests } from '../../workflows/core/approval/request.js';
+import { openRequests, REQUEST_KINDS } from '../../workflows/core/approval/request.js';
 import { ATTRIBUTES } from '../../workflows/core/protocol/names.js';
-import type { RequestKind, RequestSummary } from '../../workflows/core/protocol/record.js';
+import type { RequestSummary } from '../../workflows/core/protocol/record.js';
 import { answererToken, readerToken, summarise } from '../../workflows/core/record/listing.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { quoted, refuse } from '../../workflows/core/values/options.js';
@@ -17,7 +17,6 @@ import { among, type Listed, literal, search } from '../temporal/search.js';
 import type { Page, PendingFilter, PendingRequest, RunFilter, RunSummary } from '../types.js';
 
 const { job: JOB, state: STATE, people: PEOPLE, requests: REQUESTS } = ATTRIBUTES;
-const KINDS: RequestKind[] = ['confirmation', 'case', 'outcome'];
 const RUNNING = `ExecutionStatus = 'Running'`;
 const INTERRUPTED_IN_ACTION = `${among(STATE.name, MID_ACTION_STATES)} AND ${among('ExecutionStatus', INTERRUPTED_STATUSES)}`;
 /** The index is written a moment after the run. */
@@ -57,8 +56,8 @@ async function pendingIn(context: ClientContext, runs: Listed[]): Promise<Pendin
 
 export async function listPending(context: ClientContext, filter: PendingFilter = {}): Promise<Page<PendingRequest>> {
   const { job, kind, person } = filter;
-  if (kind !== undefined && !KINDS.includes(kind)) refuse('kind', `one of ${KINDS.join(', ')}`, kind);
-  const waiting = `${among(STATE.name, kind ? [kind] : KINDS)} AND ${RUNNING}`;
+  if (kind !== undefined && !REQUEST_KINDS.includes(kind)) refuse('kind', `one of ${REQUEST_KINDS.join(', ')}`, kind);
+  const waiting = `${among(STATE.name, kind ? [kind] : REQUEST_KINDS)} AND ${RUNNING}`;
   const state = !kind || kind === 'outcome' ? `((${waiting}) OR (${INTERRUPTED_IN_ACTION}))` : waiting;
   const { items, nextPageToken } = await search(context, [state, ofJob(job), ofPerson(person, answererToken)], filter);
   // The index holds hashes, and one entry for all of a workflow's requests.

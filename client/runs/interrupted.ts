@@ -13,7 +13,7 @@ import { decodePayload } from '../temporal/decode-payload.js';
 import { startedActionOf } from './started-action.js';
 
 export const INTERRUPTED_STATUSES = ['Terminated', 'TimedOut', 'Failed', 'Canceled'];
-export const MID_ACTION_STATES = ['acting', 'outcome'];
+export const MID_ACTION_STATES = ['acting', 'outcome', 'stopped'];
 
 export const listedRequests = ({ memo }: Pick<WorkflowExecutionInfo, 'memo'>): RequestSummary[] =>
   (memo?.[MEMO.open] as RequestSummary[] | undefined) ?? [];

@@ -1,5 +1,6 @@
 /** Brings an action's result to its run after Temporal has given the attempt up. */
 
+import { knownCall } from '../../workflows/core/acting/procedure.js';
 import { requestIdFrom } from '../../workflows/core/approval/request.js';
 import { SIGNALS } from '../../workflows/core/protocol/names.js';
 import type { LateResult } from '../../workflows/core/protocol/record.js';
@@ -19,7 +20,7 @@ async function isHeard(context: ClientContext, runId: string, late: LateResult):
   // First, since a signal is stored even while no worker can answer a query.
   if (run.status.name === 'RUNNING') await handle.signal(SIGNALS.late, late);
   const record = await readRecord(context, runId);
-  const { action } = record;
+  const action = knownCall(record, late);
   if (action?.late || action?.outcome === late.outcome) return true;
   if (run.status.name === 'RUNNING') return false;
   if (record.endedAt)

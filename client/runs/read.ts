@@ -6,6 +6,7 @@ import {
   type WorkflowExecutionDescription,
   WorkflowFailedError,
 } from '@temporalio/client';
+import { knownCall, withCall } from '../../workflows/core/acting/procedure.js';
 import { closeRequest } from '../../workflows/core/approval/request.js';
 import { QUERIES, reviewIdOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import type { Round, RunRecord, RunStatus } from '../../workflows/core/protocol/record.js';
@@ -80,13 +81,15 @@ async function withReviewSoFar(context: ClientContext, record: RunRecord): Promi
 /** The workflow hears of a go-ahead only when its attempt has ended. */
 async function withGoAhead(context: ClientContext, record: RunRecord): Promise<RunRecord> {
   const goAhead = await pendingGoAhead(context, await context.temporal.workflow.getHandle(record.runId).describe());
-  return goAhead ? { ...record, claim: goAhead.claim, action: goAhead.action } : record;
+  return goAhead
+    ? withCall({ claim: goAhead.claim, ...record }, knownCall(record, goAhead.action) ?? goAhead.action)
+    : record;
 }
 
 export async function readRecord(context: ClientContext, runId: string, executionId?: string): Promise<RunRecord> {
   const record = await context.queryOpen<RunRecord>({ runId, executionId }, QUERIES.record).catch(notOurs(runId));
   if (record === CLOSED) return readClosed(context, { runId, executionId });
-  if (record.status === 'acting' && !record.action) return withGoAhead(context, record);
+  if (record.status === 'acting') return withGoAhead(context, record);
   return record.status === 'working' && record.key !== undefined
     ? withReviewSoFar(context, record)
     : currentRecord(record);

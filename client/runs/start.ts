@@ -6,6 +6,7 @@ import {
   type WorkflowOptions,
 } from '@temporalio/client';
 import type { SearchAttributePair } from '@temporalio/common';
+import { mayStand } from '../../workflows/core/acting/procedure.js';
 import {
   ATTRIBUTES,
   MEMO,
@@ -68,9 +69,10 @@ async function assertRestartable(context: ClientContext, run: WorkflowExecutionD
     throw new CountersignError('restart_refused', `The run ${workflowId} cannot be restarted: ${why}.`);
   };
   if (status.name === 'RUNNING') refuse('it is still open');
-  const { action } = await readStanding(context, workflowId);
-  if (action?.outcome === 'done') refuse('its action was done');
-  if (action && action.outcome !== 'not_done') refuse('its action may have happened, and a person must settle that');
+  const record = await readStanding(context, workflowId);
+  if (!mayStand(record)) return;
+  if (!record.endedAt) refuse('its action may have happened, and a person must settle that');
+  refuse(record.actions ? `some of its actions stand. ${record.reason?.slice(0, -1)}` : 'its action was done');
 }
 
 export function checkStartOptions(options: StartOptions): StartOptions {

@@ -58,6 +58,6 @@ export async function startedActionOf(
     if (isGoAhead(left)) return left;
     return left?.is === 'called' ? left.goAhead : undefined;
   }
-  const goAhead = (await goAheadOfAttempt()) ?? call.repeats;
+  const goAhead = (call.looks ? undefined : await goAheadOfAttempt()) ?? call.repeats ?? call.follows;
   return goAhead && { ...goAhead, draft: call.facts[call.spec.draft]?.value };
 }

@@ -47,14 +47,15 @@ export function ticketJob(shop, { name = shop.id, balance, draft: drafting, step
     steps: { left, draft, ...steps },
     review: { maxRounds: 1, checks: { too_much: ({ left, draft }) => draft.amount > left } },
     confirm: { ask: ({ draft }) => `Refund ${draft.amount}?`, ...confirm },
-    action: { run: shop.pay, ...action },
+    action: options.actions ? undefined : { run: shop.pay, ...action },
     ...options,
   });
 }
 
 /** A worker for these jobs, which ends with the test. `deploy` replaces it. */
 export async function serve(jobs, connection = {}) {
-  const start = (served) => startWorker({ jobs: [served].flat(), address: temporalAddress(), ...connection });
+  const start = (served, more = connection) =>
+    startWorker({ jobs: [served].flat(), address: temporalAddress(), ...more });
   let worker = await start(jobs);
   onTestFinished(() => worker.stop());
   const client = new Proxy({}, { get: (_none, method) => worker.client[method] });
@@ -64,9 +65,9 @@ export async function serve(jobs, connection = {}) {
     async ticket(amount, { order = 'A', ticket = `T-${++tickets}`, job = [jobs].flat()[0], ...options } = {}) {
       return runOn(client, (await client.start(job.name, { ticket, order, amount }, options)).runId);
     },
-    async deploy(changed) {
+    async deploy(changed, more = connection) {
       await worker.stop();
-      worker = await start(changed);
+      worker = await start(changed, more);
     },
   };
 }

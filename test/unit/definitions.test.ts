@@ -25,6 +25,14 @@ test.each([
   [{ draft: { quick: true, timeout: '1 minute' } }, 'quick task must be at most 5 seconds'],
   [{ draft: { output: {} } }, 'output must be a zod 4 schema'],
   [{ steps: {} }, 'number of steps'],
+  [{ lock: true }, 'lock must be a function or false'],
+  [{ limits: { daily: { max: 0, per: '1 day' } } }, 'limits.daily.max must be a number above 0'],
+  [{ limits: { daily: { max: 1, per: '1' } } }, 'limits.daily.per must be a duration'],
+  [{ limits: { daily: { max: 1, per: '1 day', sum: 1 } } }, 'limits.daily has no option "sum"'],
+  [{ confirm: { stages: [{ approvers: ['ann', 'bo'], quorum: 3 }] } }, 'confirm.stages.0.quorum must be'],
+  [{ confirm: { stages: [{ approvers: ['ann'] }, { approvers: ['ann', 'bo'], quorum: 2 }] } }, 'can never be met'],
+  [{ confirm: { stages: [{}] } }, 'confirm.stages.0.approvers must be'],
+  [{ actions: { pay: { run() {} } } }, 'either action or actions'],
 ])('%j is refused', (options, message) => {
   expect(() => define(options)).toThrow(
     expect.objectContaining({ code: 'invalid_definition', message: expect.stringContaining(message) }),

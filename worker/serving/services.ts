@@ -7,17 +7,19 @@ import { pendingGoAhead } from '../../client/runs/go-ahead.js';
 import { reportLate } from '../../client/runs/late-result.js';
 import { ClientContext } from '../../client/temporal/context.js';
 import { isIdTooLong, unlessNotFound } from '../../client/temporal/faults.js';
+import type { Verifier } from '../../workflows/core/approval/signed.js';
 
 const CLOSING_MS = 10_000;
 
 /** One set serves all of a worker's jobs, so that they share their calls to the keepers. */
-export function servicesOn(temporal: Client): Services {
+export function servicesOn(temporal: Client, verifier?: Verifier): Services {
   const context = new ClientContext(temporal);
   const keepers = keepersOn(temporal);
   const closing = new AbortController();
   const reports: Promise<void>[] = [];
   return {
     keepers,
+    verifier,
     findEarlier: (runId, executionId) => findEarlier(context, runId, executionId),
     readRun: (runId) =>
       readStanding(context, runId).catch((error: unknown) => (isIdTooLong(error) ? undefined : unlessNotFound(error))),

@@ -8,6 +8,7 @@ import { isJob, type Job } from '../../activities/definitions/job.js';
 import { Registry } from '../../activities/definitions/registry.js';
 import { HEARTBEAT_INTERVAL_MS } from '../../activities/heartbeats.js';
 import { clientOn } from '../../client/connect.js';
+import { type Key, verifierOf } from '../../client/signing/signatures.js';
 import { unreachable } from '../../client/temporal/faults.js';
 import { readSettings } from '../../client/temporal/settings.js';
 import type { ConnectOptions, Countersign } from '../../client/types.js';
@@ -27,6 +28,8 @@ export interface StartWorkerOptions extends Omit<ConnectOptions, 'connection'> {
   connection?: NativeConnection;
   /** How many of a job's tasks, notices and actions run at once. The default is 100. */
   slots?: number;
+  /** With any, only answers that one of these keys has signed count. */
+  publicKeys?: Key[];
 }
 
 export interface RunningWorker {
@@ -66,9 +69,10 @@ function checkJobs(jobs: Job[]): Job[] {
 
 /** Serves jobs until it is stopped. Each job has a task queue and a strategy memory of its own. */
 export async function startWorker(options: StartWorkerOptions): Promise<RunningWorker> {
-  onlyKnown('startWorker', options, ['jobs', 'address', 'namespace', 'connection', 'codec', 'slots']);
+  onlyKnown('startWorker', options, ['jobs', 'address', 'namespace', 'connection', 'codec', 'slots', 'publicKeys']);
   const jobs = checkJobs(options.jobs);
   const shared = sharedLimits(jobs);
+  const verifier = options.publicKeys?.length ? await verifierOf(options.publicKeys) : undefined;
   const slots = wholeNumber('slots', options.slots ?? 100, 10_000);
   const { connectionOptions, namespace, payloadCodecs } = await readSettings(options);
   const dataConverter: DataConverter = {
@@ -84,7 +88,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   const server = options.connection ? options.address && (await serverAt(options.address)) : connectionOptions;
   const watch = server ? watchStalls(server) : undefined;
 
-  const services = servicesOn(temporal);
+  const services = servicesOn(temporal, verifier);
   const thread = WorkflowThread.take();
   const workers: Worker[] = [];
   const runs: Promise<void>[] = [];

@@ -4,10 +4,10 @@ import type { Logger } from 'pino';
 import { countStuck } from '../../client/lists/stuck.js';
 import { literal } from '../../client/temporal/search.js';
 import type { Countersign } from '../../client/types.js';
+import { REQUEST_KINDS } from '../../workflows/core/approval/request.js';
 import { ATTRIBUTES, taskQueueOf } from '../../workflows/core/protocol/names.js';
 import type { RequestKind } from '../../workflows/core/protocol/record.js';
 
-const KINDS: RequestKind[] = ['confirmation', 'case', 'outcome'];
 const INTERVAL_MS = 15_000;
 /** A namespace gets ten list requests a second, and the inbox needs them more. */
 const PAUSE_MS = 500;
@@ -50,7 +50,7 @@ export function gaugeWaiting(client: Countersign, jobs: string[], log: Logger): 
   async function keepCounting(): Promise<void> {
     for (;;) {
       for (const job of jobs) {
-        for (const kind of [...KINDS, 'stuck' as const]) {
+        for (const kind of [...REQUEST_KINDS, 'stuck' as const]) {
           await refresh(job, kind);
           await sleep(PAUSE_MS, undefined, { signal });
         }

@@ -11,7 +11,7 @@ type Spoken = Pick<Answer, 'answer'> & Partial<Pick<Answer, 'by' | 'groups' | 'n
 export type ScriptedAnswer = string | Spoken | typeof silence;
 
 function nextApprover(request: RequestRecord): Person {
-  const stranger = `approver-${request.votes.length + 1}@example.com`;
+  const stranger = `approver-${request.votes.length + (request.stage?.approvedBy.length ?? 0) + 1}@example.com`;
   const people = request.approvers.map((role): Person => {
     if (role.startsWith('group:')) return { name: stranger, groups: [role.slice('group:'.length)] };
     return { name: role === ANYONE ? stranger : role };

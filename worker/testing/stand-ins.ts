@@ -1,3 +1,4 @@
+import type { JobAction } from '../../activities/definitions/actions.js';
 import type { Action, Agent, AgentContext } from '../../activities/definitions/agent.js';
 import type { Job } from '../../activities/definitions/job.js';
 import type { Task } from '../../activities/definitions/task.js';
@@ -9,8 +10,8 @@ export type StandIn = { agent(input: unknown, context: AgentContext): unknown }[
 export interface StandIns<Draft> {
   /** By the name of a task or a source: one function for all of its agents, or one for each agent that is named. */
   agents?: Record<string, StandIn | Record<string, StandIn>>;
-  /** The default does nothing and succeeds. `real` runs the job's own action and lookup. */
-  action?: 'real' | Action<Draft>;
+  /** The default does nothing and succeeds. `real` runs the job's own action and lookup. Several actions can each have their own, by name. */
+  action?: 'real' | Action<Draft> | Record<string, Action<Draft> | { run?: Action<Draft>; undo?: Action<Draft> }>;
   /** The default tells nobody. `real` runs the job's own notifiers. */
   notify?: 'real';
 }
@@ -35,17 +36,35 @@ function withAgents(task: Task, standIn: StandIn | Record<string, StandIn>): Tas
   return { ...task, agents: { ...task.agents, ...(given as Record<string, Agent>) } };
 }
 
+function withAction(real: JobAction, given: Exclude<StandIns<never>['action'], 'real'>): JobAction {
+  const own: Action<never> | { run?: Action<never>; undo?: Action<never> } =
+    (typeof given === 'function' ? given : given?.[real.name ?? '']) ?? {};
+  const { run = () => {}, undo = () => {} } = typeof own === 'function' ? { run: own, undo: undefined } : own;
+  const standIn = (action: JobAction, work: Action<never>): JobAction => ({
+    ...action,
+    run: work as Action,
+    lookup: undefined,
+  });
+  return { ...standIn(real, run), undo: real.undo && standIn(real.undo, undo) };
+}
+
 /** A copy of the job. Its steps, checks, limits and policy stay the real ones. */
 export function withStandIns(job: Job, { agents = {}, action = () => {}, notify }: StandIns<never>): Job {
   onlyKnown('agents', agents, [...job.tasks.keys()]);
-  if (action !== 'real' && typeof action !== 'function') refuse('action', `"real" or a function`, action);
+  if (typeof action === 'object' && job.spec.actions)
+    onlyKnown(
+      'action',
+      action,
+      job.spec.actions.map(({ name }) => name),
+    );
+  else if (action !== 'real' && typeof action !== 'function') refuse('action', `"real" or a function`, action);
   if (notify !== 'real' && notify !== undefined) refuse('notify', `"real", or left out`, notify);
   const tasks = new Map(job.tasks);
   for (const [name, standIn] of Object.entries(agents)) tasks.set(name, withAgents(tasks.get(name) as Task, standIn));
   return {
     ...job,
     tasks,
-    action: action === 'real' ? job.action : job.action && { ...job.action, run: action as Action, lookup: undefined },
+    actions: action === 'real' ? job.actions : job.actions.map((real) => withAction(real, action)),
     notifiers: notify ? job.notifiers : new Map([...job.notifiers.keys()].map((channel) => [channel, () => {}])),
   };
 }

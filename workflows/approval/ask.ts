@@ -14,24 +14,25 @@ import type { RequestKind, RequestRecord, RunStatus, Verdict } from '../core/pro
 import { countOpened, timeClosed } from './metrics.js';
 import type { Announce } from './notices.js';
 import { publish, showOpenRequests } from './publish.js';
-import { type RunState, replaceRequest, requestOf, settleEdit, withdraw } from './run-state.js';
+import { endVetting, type RunState, replaceRequest, requestOf, withdraw } from './run-state.js';
 
 export interface Asking {
   subject: Omit<Subject, 'id'> & { id?: string };
   terms: AskSettings;
   announce: Announce;
-  /** Validates and reviews an edit. A verdict refuses it, and the request stays open. */
-  vetEdit?(edit: ReadAnswer): Promise<Verdict | undefined>;
+  /** Verifies an answer, or reviews an edit. A verdict refuses it, and the request stays open. */
+  vet?(answer: ReadAnswer): Promise<Verdict | undefined>;
 }
 
 const STATUS_WHILE_OPEN: Record<RequestKind, RunStatus> = {
   confirmation: 'waiting',
   case: 'needs_human',
   outcome: 'action_unknown',
+  stopped: 'needs_human',
 };
 
 /** Waits out one attempt. Its timer is set once, so no signal can restart it. */
-async function waitForAttempt(state: RunState, id: string, { announce, vetEdit }: Asking): Promise<void> {
+async function waitForAttempt(state: RunState, id: string, { announce, vet }: Asking): Promise<void> {
   let seen = requestOf(state, id);
   const { attempt, retriesLeft } = currentAttempt(seen);
   const expiresAtMs = expiryMs(seen);
@@ -48,10 +49,10 @@ async function waitForAttempt(state: RunState, id: string, { announce, vetEdit }
   try {
     while (seen.status === 'open' && seen.attempts.length === attempt) {
       publish(state);
-      const editing = (): boolean => state.edit?.requestId === id;
-      await condition(() => due || editing() || requestOf(state, id) !== seen);
+      const vetting = (): boolean => state.vetting?.requestId === id;
+      await condition(() => due || vetting() || requestOf(state, id) !== seen);
       const request = requestOf(state, id);
-      if (editing()) settleEdit(state, await vetEdit?.(state.edit as ReadAnswer));
+      if (vetting()) endVetting(state, await vet?.(state.vetting as ReadAnswer));
       else if (due && request.attempts.length === attempt) {
         replaceRequest(state, advance(request, Math.max(expiresAtMs, Date.now()), Date.now()));
       }
@@ -83,8 +84,8 @@ export async function ask(state: RunState, asking: Asking): Promise<RequestRecor
     }
   } finally {
     withdraw(state, id, 'cancelled');
-    settleEdit(state);
     state.scopes.delete(id);
+    endVetting(state);
     if (openRequests(state.record).length === 0) state.record.status = 'working';
     showOpenRequests(state);
     announce(id, 'closed');

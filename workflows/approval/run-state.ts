@@ -16,8 +16,10 @@ export interface RunState {
   record: RunRecord;
   /** The scope that waits for each open request. */
   scopes: Map<string, CancellationScope>;
-  /** An edit that counts if its draft is valid. Later answers queue behind it. */
-  edit?: ReadAnswer;
+  /** An answer that counts if its signature, or its edit, is valid. Later answers queue behind it. */
+  vetting?: ReadAnswer;
+  /** Whether answers need their signatures verified. */
+  verifies?(): boolean;
   queue: ReadAnswer[];
   /** The answer that decided the latest request. */
   deciding?: ReadAnswer;
@@ -55,7 +57,7 @@ function record(state: RunState, answer: ReadAnswer, judgement: Judgement): void
   if (judgement.request?.status === 'decided') state.deciding = answer;
   if (answer.decision === 'approve' && judgement.request) {
     const { votes, attempts } = judgement.request;
-    const vote = { by: answer.by, groups: answer.groups, attempt: attempts.length };
+    const vote = { by: answer.by, groups: answer.groups, attempt: attempts.length, signature: answer.signature };
     state.votes = [...(votes.length > 1 ? state.votes : []), vote];
   }
   if (answer.id === undefined) return;
@@ -64,23 +66,26 @@ function record(state: RunState, answer: ReadAnswer, judgement: Judgement): void
 }
 
 function drain(state: RunState): void {
-  while (!state.edit && state.queue.length > 0) {
+  while (!state.vetting && state.queue.length > 0) {
     const sent = state.queue.shift() as ReadAnswer;
     const answer = asItWasJudged(sent, believed(sent, state.record, Date.now()));
     if (answer.id !== undefined && verdictOf(state, answer.id)) continue;
     if (state.scopes.get(answer.requestId)?.consideredCancelled) withdraw(state, answer.requestId, 'cancelled');
     const judgement = limitComments(state.record, answer, judge(state.record, answer, Date.now()));
-    if (answer.decision === 'edit' && judgement.verdict.status === 'counted') state.edit = answer;
+    const isEdit = answer.decision === 'edit' && judgement.verdict.status === 'counted';
+    if (isEdit || (!answer.malformed && state.scopes.has(answer.requestId) && state.verifies?.()))
+      state.vetting = answer;
     else record(state, answer, judgement);
   }
 }
 
-/** Ends the wait for an edit's validation, with a refusal or else by judging it again. */
-export function settleEdit(state: RunState, refusal?: Verdict): void {
-  const { edit } = state;
-  if (!edit) return;
-  state.edit = undefined;
-  record(state, edit, refusal ? { verdict: refusal } : judge(state.record, edit, Date.now()));
+/** Ends the wait for an answer's vetting, with a refusal or else by judging it again. */
+export function endVetting(state: RunState, refusal?: Verdict): void {
+  const { vetting: answer } = state;
+  if (!answer) return;
+  state.vetting = undefined;
+  const judged = (): Judgement => limitComments(state.record, answer, judge(state.record, answer, Date.now()));
+  record(state, answer, refusal ? { verdict: refusal } : judged());
   drain(state);
 }
 

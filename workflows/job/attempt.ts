@@ -9,12 +9,12 @@ import {
   TimeoutFailure,
 } from '@temporalio/workflow';
 import { callRemote, causeOf, isFailureOf } from '../call-activity.js';
+import { describeTurn } from '../core/acting/procedure.js';
 import { iso } from '../core/approval/request.js';
 import {
   type ActionAttempt,
   type AttemptEnd,
   type Called,
-  type GoAhead,
   isGoAhead,
   type Lapse,
   presumedGoAhead,
@@ -47,30 +47,23 @@ function endOfLost(error: unknown, call: ActionAttempt): AttemptEnd {
     const error = 'Its worker stopped reporting.';
     return isGoAhead(goAhead) ? { is: 'called', goAhead, outcome: 'unknown', error } : { is: 'not_called', error };
   }
-  // The worker is older than this activity.
-  if (isFailureOf(cause, 'NotFoundError')) return { is: 'not_called', error: cause.message };
+  // The worker is older than this activity, or the activity was never going to act.
+  if (isFailureOf(cause, 'NotFoundError') || call.looks) return { is: 'not_called', error: cause.message };
   // The activity never throws, so its reply could not be stored, and may have told of an action.
   return { is: 'called', goAhead: presumedGoAhead(call, iso(Date.now())), outcome: 'unknown', error: cause.message };
 }
 
 function attemptOnce(
-  { spec, key, input, facts, votes, overridden, state }: Run,
-  more: Pick<ActionAttempt, 'held' | 'repeats'>,
+  { spec, key, input, facts, shown, votes, overridden, state }: Run,
+  more: Partial<ActionAttempt>,
 ): Promise<AttemptEnd> {
   const { job, requester } = state.record;
-  const call = {
-    spec: spec.review,
-    key,
-    input,
-    requester,
-    facts,
-    votes,
-    overridden,
-    settlers: spec.cases.approvers,
-    ...more,
+  const call: ActionAttempt = {
+    ...{ spec: spec.review, key, input, requester, facts, shown, votes, overridden },
+    ...{ settlers: spec.cases.approvers, actions: spec.actions?.map(({ name }) => name), ...more },
   };
   return callRemote('countersignAttemptAction', call, {
-    summary: `${job}: lock, read again, check and act`,
+    summary: `${job}: ${call.looks ? 'read and check' : call.turn ? describeTurn(call.turn) : 'lock, read, check and act'}`,
     startToCloseTimeout: ATTEMPT_TIMEOUT,
     retry: { maximumAttempts: 1 },
     // Only the activity knows whether a cancellation came in time.
@@ -83,7 +76,7 @@ const gaveUp = (code: string, message: string): Lapse => ({
   problems: [{ code, message, unfixable: true }],
 });
 
-export async function attemptAction(run: Run, repeats?: GoAhead): Promise<Called | Lapse> {
+export async function attemptAction(run: Run, more: Partial<ActionAttempt> = {}): Promise<Called | Lapse> {
   const { record } = run.state;
   const scope = CancellationScope.current();
   const waitEndsMs = Date.now() + run.spec.cases.deadlineMs;
@@ -91,8 +84,8 @@ export async function attemptAction(run: Run, repeats?: GoAhead): Promise<Called
   try {
     for (let failures = 0, waitMs = LOCK_WAIT_MS.first; ; ) {
       const { turns } = run;
-      Object.assign(record, { status: 'acting', waitingFor: undefined });
-      const end = await attemptOnce(run, { held, repeats });
+      if (!more.looks) Object.assign(record, { status: 'acting', waitingFor: undefined });
+      const end = await attemptOnce(run, { ...more, held });
       if (end.is === 'called' || end.is === 'lapsed') {
         held = undefined;
         return end;
@@ -115,6 +108,10 @@ export async function attemptAction(run: Run, repeats?: GoAhead): Promise<Called
     }
   } finally {
     record.waitingFor = undefined;
-    if (!repeats) await tellKeepers(held, 'unspent');
+    if (!record.action) await tellKeepers(held, 'unspent');
   }
 }
+
+/** Reads the sources and runs the checks, with no lock and no action. */
+export const look = (run: Run, more: Partial<ActionAttempt> = {}): Promise<Lapse> =>
+  attemptAction(run, { ...more, looks: true }) as Promise<Lapse>;

@@ -1,10 +1,13 @@
 import type { Decision } from '../core/protocol/record.js';
 import { factOf, sourceNames } from '../core/review/facts.js';
+import { refuseCall } from './guard.js';
 import { askAboutDraft } from './revisions.js';
 import type { Phase, Run } from './run.js';
 
 /** Waits for a person's judgement on a run that cannot go on by itself. */
-export function handleCase(run: Run): Promise<Phase> {
+export function handleCase(run: Run): Phase | Promise<Phase> {
+  const refusal = refuseCall(run);
+  if (refusal) return refusal;
   const {
     problems,
     ruling,
@@ -20,7 +23,7 @@ export function handleCase(run: Run): Promise<Phase> {
     'reject',
     'comment',
     ...(unread ? [] : ['edit' as const]),
-    'send_back',
+    ...(review.guard ? [] : ['send_back' as const]),
     'retry',
     ...(overridable ? ['override' as const] : []),
   ];

@@ -1,7 +1,9 @@
 import { publish } from '../approval/publish.js';
-import type { Problem, Round } from '../core/protocol/record.js';
+import { approvalsNeeded, canBeMet, stagesOf } from '../core/approval/stages.js';
+import type { Decision, Problem, RequestRecord, Round } from '../core/protocol/record.js';
 import { costOf } from '../core/review/attempts.js';
 import { askReviewer } from '../core/review/reviewer.js';
+import { replaysFormat1 } from '../format-1/patch.js';
 import { activityExecutor } from '../review/activity-executor.js';
 import { askAboutDraft } from './revisions.js';
 import { budgetLeft, type Phase, type Run } from './run.js';
@@ -26,28 +28,47 @@ async function unjudgedProblems(run: Run, round: Round): Promise<Problem[]> {
   return problems;
 }
 
+function becomeCase(run: Run, round: Round, code: string, message: string): Phase {
+  Object.assign(run, { problems: [{ code, message, unfixable: true }], votes: [] });
+  round.problems = [...round.problems, ...run.problems];
+  return 'case';
+}
+
 export async function confirmDraft(run: Run): Promise<Phase> {
   const round = run.state.record.rounds.at(-1) as Round;
   const { ruling = { fault: 'The policy was not evaluated.' } } = run;
-  if ('fault' in ruling) {
-    run.problems = [{ code: 'policy_failed', message: ruling.fault, unfixable: true }];
-    round.problems = [...round.problems, ...run.problems];
-    return 'case';
-  }
+  if ('fault' in ruling) return becomeCase(run, round, 'policy_failed', ruling.fault);
   run.problems = await unjudgedProblems(run, round);
   if (run.problems.length > 0) return 'case';
-  const { question, auto, approvers, quorum } = ruling;
-  if (auto && !run.personRequired) return 'act';
+  if (ruling.auto && !run.personRequired) return 'act';
 
-  return askAboutDraft(
-    run,
-    {
-      subject: { kind: 'confirmation', question, allowed: ['approve', 'reject', 'comment', 'edit', 'send_back'] },
-      terms: { ...run.spec.terms, approvers, quorum },
-    },
-    () => {
-      run.votes = run.state.votes;
-      return 'act';
-    },
-  );
+  const stages = stagesOf(ruling, run.spec.terms);
+  const allowed: Decision[] = [
+    'approve',
+    'reject',
+    'comment',
+    'edit',
+    ...(run.spec.review.guard ? [] : ['send_back' as const]),
+  ];
+  // 0.1.0 knew neither of the two rules that follow.
+  const isBound = (): boolean => run.spec.format !== undefined || !replaysFormat1();
+  const editor = run.editor && approvalsNeeded(stages) === 1 && isBound() ? run.editor : undefined;
+  for (const [index, terms] of stages.entries()) {
+    const approvedBy = run.votes.map(({ by }) => by);
+    if (!canBeMet(stages.slice(index), run.state.record.requester, editor ? [editor] : approvedBy) && isBound()) {
+      const message =
+        'Too few of the approvers are left: a requester, an editor and whoever approved an earlier stage do not count.';
+      return becomeCase(run, round, 'cannot_be_approved', message);
+    }
+    const stage = stages.length > 1 ? { number: index + 1, of: stages.length, approvedBy } : undefined;
+    const subject = { kind: 'confirmation' as const, question: ruling.question, allowed, stage, editor };
+    const phase = await askAboutDraft(run, { subject, terms }, () => 'act');
+    if (phase !== 'act') {
+      const { decision, decidedBy = [] } = run.state.record.requests.at(-1) as RequestRecord;
+      if (decision === 'edit' && approvalsNeeded(stages) > 1) run.editor = decidedBy[0];
+      return phase;
+    }
+    run.votes = [...run.votes, ...run.state.votes];
+  }
+  return 'act';
 }

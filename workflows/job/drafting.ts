@@ -5,19 +5,21 @@ import { factOf, markStale, sourceNames } from '../core/review/facts.js';
 import { stepsToRedo } from '../core/review/faults.js';
 import type { ReviewStart } from '../core/review/rounds.js';
 import { startReview } from '../review/review.js';
-import { adopt, budgetLeft, nextRound, type Phase, type Run } from './run.js';
+import { adopt, budgetLeft, listActions, nextRound, type Phase, type Run } from './run.js';
 
 /** A run keeps its steps until they no longer exist and a person asks for another try. Its limits never change. */
-async function followChangedJob(run: Run): Promise<void> {
+export async function followChangedJob(run: Run): Promise<void> {
   const { job, maxRounds, concurrency, budget } = run.spec.review;
   const today = await callLocal('countersignDescribeJob', { job }, { summary: `${job}: read today's steps` });
   run.spec = {
     ...run.spec,
     draftSchema: today.draftSchema,
+    actions: today.actions,
     review: { ...today.review, maxRounds, concurrency, budget },
   };
   run.state.record.draftSchema = today.draftSchema;
   run.facts = {};
+  listActions(run);
 }
 
 /** People take days, so a later review reads every source again, and reuses only what rests on unchanged ones. */

@@ -10,18 +10,20 @@ import { BOUNDS } from '../core/values/bounds.js';
 import { isObject, shorten } from '../core/values/json.js';
 import { normalise } from '../core/values/people.js';
 import { currentRecord } from '../format-1/stored.js';
-import { act } from './act.js';
+import { act, endWith } from './act.js';
 import { tellKeepers } from './attempt.js';
 import { handleCase } from './case.js';
 import { confirmDraft } from './confirmation.js';
 import { draft } from './drafting.js';
+import { takeCall } from './guard.js';
 import { awaitNotices } from './notices.js';
 import { awaitOutcome } from './outcome.js';
 import { earlierRecord, mayBeRepeated } from './repeated-start.js';
-import { end, newRun, type Phase, type Run } from './run.js';
+import { end, listActions, newRun, type Phase, type Run } from './run.js';
+import { verifiesFrom } from './signatures.js';
 
-const PHASES: Record<Exclude<Phase, 'end'>, (run: Run) => Promise<Phase>> = {
-  review: draft,
+const PHASES: Record<Exclude<Phase, 'end'>, (run: Run) => Phase | Promise<Phase>> = {
+  review: (run) => (run.spec.review.guard ? takeCall(run) : draft(run)),
   case: handleCase,
   confirm: confirmDraft,
   act,
@@ -30,13 +32,14 @@ const PHASES: Record<Exclude<Phase, 'end'>, (run: Run) => Promise<Phase>> = {
 function listenToWorkers(run: Run): Run {
   setHandler(defineSignal(SIGNALS.turn), () => void run.turns++, { description: 'A keeper has handed the run a lock' });
   const noteLate = (late: LateResult): void => {
-    if (late?.outcome === 'done' || late?.outcome === 'not_done') run.late = late;
+    if (late?.outcome === 'done' || late?.outcome === 'not_done') run.late.set(late.startedAt, late);
   };
   setHandler(defineSignal<[LateResult]>(SIGNALS.late), noteLate, { description: 'The action has ended after all' });
   return run;
 }
 
 async function carryOut(state: RunState, { job, input, key }: JobStart): Promise<void> {
+  const verifies = verifiesFrom();
   const { planned, ...spec } = await callLocal(
     'countersignDescribeJob',
     { job, input, whole: true },
@@ -44,6 +47,8 @@ async function carryOut(state: RunState, { job, input, key }: JobStart): Promise
   );
   state.record.draftSchema = spec.draftSchema;
   const run = listenToWorkers({ ...newRun(state, spec, input, key), planned });
+  state.verifies = verifies(spec);
+  listActions(run);
   // Every way back to an earlier phase spends a revision or a lapse, so this ends.
   for (let phase: Phase = 'review'; phase !== 'end'; ) phase = await PHASES[phase](run);
 }
@@ -84,15 +89,19 @@ function settleJob(
   { job, input, key }: JobStart,
   { record, requestId }: NonNullable<JobStart['settle']>,
 ): Promise<RunState> {
+  const verifies = verifiesFrom();
   return CancellationScope.nonCancellable(async () => {
     const spec = await callLocal('countersignDescribeJob', { job }, { summary: `${job}: read who settles outcomes` });
     const state = newRunState(currentRecord(record));
     const action = record.action as ActionRecord;
     // What was given back when it was settled as not done counts again.
     const counting = action.late?.outcome === 'done' ? tellKeepers(record.claim, 'keep') : undefined;
-    const settled = awaitOutcome(listenToWorkers(newRun(state, spec, input, key)), action, requestId);
+    const run = listenToWorkers(newRun(state, spec, input, key));
+    state.verifies = verifies(spec);
+    const settled = awaitOutcome(run, action, requestId);
     listen(state);
-    await Promise.all([settled, counting]);
+    await counting;
+    await endWith(run, await settled);
     return state;
   });
 }

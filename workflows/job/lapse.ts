@@ -3,7 +3,7 @@
 import { lapsingChanges } from '../core/acting/standing.js';
 import type { Lapse } from '../core/protocol/acting.js';
 import type { Problem } from '../core/protocol/record.js';
-import type { Facts } from '../core/review/facts.js';
+import { type Facts, hashesOf } from '../core/review/facts.js';
 import { BOUNDS } from '../core/values/bounds.js';
 import { changesBetween } from '../core/values/changes.js';
 import { shorten } from '../core/values/json.js';
@@ -17,9 +17,10 @@ export const keepChanging = (sign: string): Problem => ({
 });
 
 function describeChanges(before: Facts, after: Facts): string {
-  const changes = Object.keys(before).flatMap((step) =>
-    changesBetween(before[step]?.value, after[step]?.value, [step]),
-  );
+  const changes = Object.keys(before).flatMap((step) => [
+    ...changesBetween(before[step]?.value, after[step]?.value, [step]),
+    ...changesBetween(hashesOf(before[step]), hashesOf(after[step]), ['the hash of the evidence']),
+  ]);
   const described = changes.map(
     ({ path, to }) => `${path.join('.')} is now ${shorten(JSON.stringify(to) ?? 'gone', 60)}`,
   );
@@ -28,15 +29,16 @@ function describeChanges(before: Facts, after: Facts): string {
 
 const lapsedBecause = (why: string): string => `The approval lapsed and nothing was done, because ${why}.`;
 
-function reasonOf({ obstacle, detail }: Lapse, changes: string): string {
+export function reasonOf({ obstacle, detail }: Lapse, changes = ''): string {
   if (obstacle === 'limit') return 'Nothing was done, because of a limit.';
   if (obstacle === 'automatic_limit') return `It needs approval, because of a limit on automatic runs. ${detail}`;
+  if (obstacle === 'unsigned') return lapsedBecause('it was not signed with a key that the worker knows');
   if (obstacle === 'policy') return lapsedBecause("it does not meet today's policy");
   return lapsedBecause(changes ? `its facts changed: ${changes}` : 'it did not pass the checks before the action');
 }
 
 export async function lapse(run: Run, found: Lapse): Promise<Phase> {
-  const { facts: approved, votes, overridden } = run;
+  const { facts: approved, shown = approved, votes, overridden } = run;
   const { obstacle, tasks, passed, ruling, terms, facts = approved } = found;
   const { record } = run.state;
   record.status = 'working';
@@ -58,6 +60,6 @@ export async function lapse(run: Run, found: Lapse): Promise<Phase> {
   if (votes.length === 0 || !isUnchanged || !run.problems.every(({ code }) => overridden.includes(code)))
     return reworked;
   // Only sources that lapse nothing had changed, and all that rests on them came out as before.
-  Object.assign(run, { votes, overridden, reason: undefined });
+  Object.assign(run, { votes, overridden, shown, reason: undefined });
   return 'act';
 }

@@ -7,13 +7,15 @@ import { describeFields } from '../core/approval/judge.js';
 import { confirmationStatus } from '../core/approval/request.js';
 import type { Checked } from '../core/protocol/activities.js';
 import type { Decision, FieldError, RequestRecord, Verdict } from '../core/protocol/record.js';
-import { type Fact, factOf } from '../core/review/facts.js';
+import { type Fact, type Facts, factOf } from '../core/review/facts.js';
 import { checkCall } from '../core/review/round.js';
 import { changesBetween, mergeChanges } from '../core/values/changes.js';
 import type { Json } from '../core/values/json.js';
+import { look } from './attempt.js';
+import { factsOfCall } from './guard.js';
 import { adopt, askPeople, budgetLeft, end, nextRound, type Phase, type Run } from './run.js';
 
-type Edit = Checked & { fact: Fact };
+type Edit = Checked & { fact: Fact; facts?: Facts };
 
 const REVISIONS: Decision[] = ['edit', 'send_back', 'retry'];
 
@@ -30,8 +32,13 @@ async function vet(run: Run, draft: Json): Promise<Edit | FieldError[]> {
   const { spec, input, facts } = run;
   try {
     const call = { ...checkCall({ spec: spec.review, input, facts }), edit: draft };
-    const checked = await callLocal('countersignCheckEdit', call, { summary: 'Review an edit' });
-    if ('fields' in checked) return checked.fields;
+    const taken = await callLocal('countersignCheckEdit', call, { summary: 'Review an edit' });
+    if ('fields' in taken) return taken.fields;
+    const { value } = taken.fact;
+    // A guard's sources read by its draft, so an edit may be about another order.
+    const checked = spec.review.guard
+      ? { fact: taken.fact, ...(await look(run, { input: value, facts: factsOfCall(run, value) })) }
+      : taken;
     const blocking = checked.problems.filter(({ code }) => !spec.cases.overridable.includes(code));
     if (blocking.length > 0) return blocking.map(({ code, message }) => ({ path: '', message: `${code}: ${message}` }));
     const same = changesBetween(run.state.record.draft, checked.fact.value).length === 0;
@@ -50,12 +57,13 @@ async function blameAuthor({ facts, spec }: Run): Promise<void> {
   await callLocal('countersignReport', { outcomes }, { summary: 'Tell the strategy memory' });
 }
 
-function applyEdit(run: Run, { fact, passed, problems, ruling }: Edit, editedBy: string): Phase {
+function applyEdit(run: Run, { fact, facts = run.facts, passed, problems, ruling }: Edit, editedBy: string): Phase {
   run.revisionsLeft--;
+  if (run.spec.review.guard) run.input = fact.value;
   run.edits = mergeChanges(run.edits, changesBetween(run.state.record.draft, fact.value));
   run.reason = `${editedBy} edited the draft.`;
   const round = nextRound(run, 'edit', { editedBy, draft: fact.value, passed, problems });
-  return adopt(run, [round], { ...run.facts, [run.spec.review.draft]: fact }, ruling);
+  return adopt(run, [round], { ...facts, [run.spec.review.draft]: fact }, ruling);
 }
 
 function reviewAgain(run: Run, { decision, rounds = 1, note }: ReadAnswer): Phase {
@@ -95,7 +103,7 @@ export async function askAboutDraft(
     return undefined;
   };
   const allowed = subject.allowed.filter((decision) => run.revisionsLeft > 0 || !REVISIONS.includes(decision));
-  const request = await askPeople(run, { subject: { ...subject, allowed }, terms, vetEdit });
+  const request = await askPeople(run, { subject: { ...subject, allowed }, terms, vet: vetEdit });
   const { decision } = request;
   if (!decision || decision === 'reject') return giveUp(run, request);
   if (decision !== 'retry') run.personRequired = true;

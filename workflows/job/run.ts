@@ -1,16 +1,19 @@
 import { type Asking, ask } from '../approval/ask.js';
 import { announcer } from '../approval/notices.js';
 import type { RunState } from '../approval/run-state.js';
+import type { ReadAnswer } from '../core/approval/answer.js';
+import { judge } from '../core/approval/judge.js';
 import { iso } from '../core/approval/request.js';
 import type { Vote } from '../core/protocol/acting.js';
 import type { PlannedAhead } from '../core/protocol/activities.js';
-import type { LateResult, Problem, RequestRecord, Round, RunStatus } from '../core/protocol/record.js';
+import type { LateResult, Problem, RequestRecord, Round, RunStatus, Verdict } from '../core/protocol/record.js';
 import type { JobSpec, Ruling } from '../core/protocol/spec.js';
-import { evidenceOf, type Facts, valuesOf } from '../core/review/facts.js';
+import { displayOf, type Facts } from '../core/review/facts.js';
 import { costOfRound } from '../core/review/round.js';
 import type { Change } from '../core/values/changes.js';
 import type { Json } from '../core/values/json.js';
 import { channelsOf } from './notices.js';
+import { verify } from './signatures.js';
 
 export type Phase = 'review' | 'case' | 'confirm' | 'act' | 'end';
 
@@ -40,7 +43,12 @@ export interface Run extends PlannedAhead {
   automaticLapses: number;
   /** How often a keeper has handed it a lock. */
   turns: number;
-  late?: LateResult;
+  /** By the start of the call that each belongs to. */
+  late: Map<string, LateResult>;
+  /** The facts as the approvers saw them, where they have changed without voiding the approval. */
+  shown?: Facts;
+  /** Who has edited the current draft, where it needed several approvals before. */
+  editor?: string;
   /** The most that the run may have cost before it becomes a case. */
   budget?: number;
 }
@@ -56,6 +64,7 @@ export function newRun(state: RunState, spec: JobSpec, input: Json, key: string)
     ...blank,
     automaticLapses: 0,
     turns: 0,
+    late: new Map(),
     personRequired: false,
     roundsGranted,
     revisionsLeft: spec.maxRevisions,
@@ -74,13 +83,15 @@ export function end({ state }: Pick<Run, 'state'>, status: RunStatus, reason?: s
 /** A round that no agents wrote. */
 export function nextRound({ state }: Run, origin: Round['origin'], parts: Partial<Round>): Round {
   const blank = { plan: [], tasks: [], passed: [], problems: [] };
-  return { round: state.record.rounds.length + 1, origin, ...blank, ...parts, endedAt: iso(Date.now()) };
+  return { round: state.record.rounds.length + 1, origin, ...blank, endedAt: iso(Date.now()), ...parts };
+}
+
+export function listActions({ state, spec }: Run): void {
+  state.record.actions = spec.actions?.map((action) => ({ ...action, status: 'pending' }));
 }
 
 export function showFacts(run: Run, facts: Facts): void {
-  const { draft: draftStep, steps } = run.spec.review;
-  const { [draftStep]: draft, ...others } = valuesOf(facts);
-  Object.assign(run.state.record, { draft, facts: others, evidence: evidenceOf(facts, steps) });
+  Object.assign(run.state.record, displayOf(run.spec.review, facts));
 }
 
 /** Makes these rounds' result the current draft. Nothing that was approved or overridden before carries over to it. */
@@ -89,7 +100,14 @@ export function adopt(run: Run, rounds: Round[], facts: Facts, ruling?: Ruling):
   showFacts(run, facts);
   record.rounds.push(...rounds);
   record.cost += rounds.reduce((sum, round) => sum + costOfRound(round), 0);
-  Object.assign(run, { facts, ruling, problems: rounds.at(-1)?.problems ?? [], overridden: [], votes: [] });
+  Object.assign(run, {
+    facts,
+    ruling,
+    problems: rounds.at(-1)?.problems ?? [],
+    overridden: [],
+    votes: [],
+    shown: undefined,
+  });
   return run.problems.length > 0 ? 'case' : 'confirm';
 }
 
@@ -98,8 +116,15 @@ export function askPeople(run: Run, { subject, ...asking }: Omit<Asking, 'announ
   const { state, reason, problems, revisionsLeft } = run;
   const { requester, draft, rounds } = state.record;
   run.reason = undefined;
+  async function vet(answer: ReadAnswer): Promise<Verdict | undefined> {
+    if (!state.verifies?.()) return asking.vet?.(answer);
+    const unsigned = await verify(state, answer);
+    const isEdit = answer.decision === 'edit' && judge(state.record, answer, Date.now()).verdict.status === 'counted';
+    return unsigned ?? (isEdit ? asking.vet?.(answer) : undefined);
+  }
   return ask(state, {
     ...asking,
+    vet,
     subject: { reason, requester, round: rounds.length, revisionsLeft, ...subject },
     announce: announcer(state, channelsOf(run.spec), { draft, problems }),
   });

@@ -26,6 +26,11 @@ const OFFERS: Record<Decision, Offer> = {
       effect: 'Other runs may then act, although this action may still be under way. Its outcome stays unknown.',
     },
   },
+  skip: { label: 'Skip', ask: { prompt: 'Why is it skipped?', effect: 'It is left out, and the rest goes on.' } },
+  undo: {
+    label: 'Undo',
+    ask: { prompt: 'Why are they undone?', effect: 'What was done is undone, in reverse order, as far as it can be.' },
+  },
   not_done: {
     label: 'It did not happen',
     ask: {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { everyItem } from '../../../client/lists/paging.js';
 import type { PendingRequest } from '../../../client/types.js';
+import { REQUEST_KINDS } from '../../../workflows/core/approval/request.js';
 import type { RequestKind } from '../../../workflows/core/protocol/record.js';
 import { noteIfUnknown } from '../ids.js';
 import { addCommonOptions, type CommonOptions, groups, nonBlank, oneOf, type SenderOptions } from '../options.js';
@@ -36,7 +37,7 @@ export function addPendingCommand(program: Command): void {
     .command('pending')
     .description('list what waits for people')
     .option('--job <name>', 'only of this job', nonBlank)
-    .option('--kind <kind>', 'only confirmation, case or outcome', oneOf(['confirmation', 'case', 'outcome']))
+    .option('--kind <kind>', `only one of ${REQUEST_KINDS.join(', ')}`, oneOf(REQUEST_KINDS))
     .option('--as <name>', 'only what this person may answer or asked for', nonBlank)
     .option('--group <name>', 'a group of that person; can be repeated', groups);
   addCommonOptions(command).action(pending);

@@ -3,6 +3,7 @@
 import type { ClaimFate, KeeperCall, Sender } from '../protocol/keeper.js';
 import type { RunRecord } from '../protocol/record.js';
 import type { Books, Claimant } from './books.js';
+import { mayStand } from './procedure.js';
 
 const LEAST_WAIT_MS = 3000;
 const LONGEST_WAIT_MS = { awaited: 30_000, otherwise: 86_400_000 };
@@ -22,13 +23,13 @@ export function inspections({ claimants, locks }: Books): (Sender & { dueMs: num
 }
 
 /** Without a record, because it has been deleted, nobody could ever release the lock, and the action may have happened. */
-export function fateOf(record: Pick<RunRecord, 'status' | 'action' | 'claim'> | undefined): ClaimFate {
+export function fateOf(record: RunRecord | undefined): ClaimFate {
   if (!record) return 'spent';
-  const { status, action, claim } = record;
-  if (status === 'acting' || status === 'waiting_for_lock') return 'keep';
-  if (!action || action.outcome === 'not_done') return 'unspent';
-  if (action.outcome === 'done') return 'spent';
-  return claim?.releasedBy ? 'unlock' : 'keep';
+  const { status, action, actions, claim, endedAt } = record;
+  const isOpen = action && !endedAt && (actions || action.outcome === 'unknown' || action.outcome === 'started');
+  if (isOpen && claim?.releasedBy) return 'unlock';
+  if (isOpen || status === 'acting' || status === 'waiting_for_lock') return 'keep';
+  return mayStand(record) ? 'spent' : 'unspent';
 }
 
 export const callFor = (fate: Exclude<ClaimFate, 'keep'>, { runId, sinceMs }: Sender): KeeperCall =>

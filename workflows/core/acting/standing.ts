@@ -1,6 +1,7 @@
 /** Whether an approval still stands, on fresh facts and under today's job. */
 
 import type { AskSettings } from '../approval/ask-options.js';
+import { canFill, stagesOf } from '../approval/stages.js';
 import type { Vote } from '../protocol/acting.js';
 import type { ReviewSpec, Ruling } from '../protocol/spec.js';
 import { differs, type Facts, factOf } from '../review/facts.js';
@@ -34,13 +35,14 @@ export function withDraftMarked(spec: ReviewSpec, before: Facts, after: Facts): 
 
 export function votesSuffice(
   votes: Vote[],
-  { auto, approvers, quorum }: Exclude<Ruling, { fault: string }>,
-  { backup, requesterMayApprove }: AskSettings,
+  ruling: Exclude<Ruling, { fault: string }>,
+  terms: AskSettings,
   requester?: string,
 ): boolean {
-  const counting = votes.filter(({ by, groups, attempt }) => {
-    const asked = backup && attempt >= backup.fromAttempt ? [...approvers, ...backup.approvers] : approvers;
-    return isAmong({ name: by, groups }, asked) && (requesterMayApprove || by !== requester);
-  });
-  return auto || new Set(counting.map(({ by }) => by)).size >= quorum;
+  const admitted = ({ approvers, backup, requesterMayApprove }: AskSettings): string[] =>
+    votes.flatMap(({ by, groups, attempt }) => {
+      const asked = backup && attempt >= backup.fromAttempt ? [...approvers, ...backup.approvers] : approvers;
+      return isAmong({ name: by, groups }, asked) && (requesterMayApprove || by !== requester) ? [by] : [];
+    });
+  return ruling.auto || canFill(stagesOf(ruling, terms), admitted);
 }

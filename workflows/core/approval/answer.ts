@@ -13,6 +13,8 @@ export interface ReadAnswer extends Omit<Answer, 'sentAt'> {
   atMs: number;
   /** What is wrong with it, if anything. */
   malformed?: string;
+  /** Set once a worker has verified its signature. */
+  signed?: boolean;
 }
 
 const SHORT_FORMS: [string, Decision][] = [
@@ -32,6 +34,8 @@ export const DECISION_NAMES: Decision[] = [
   'done',
   'not_done',
   'release',
+  'skip',
+  'undo',
 ];
 const DECISIONS = new Map([...SHORT_FORMS, ...DECISION_NAMES.map((name) => [name, name] as const)]);
 
@@ -99,6 +103,7 @@ export function readAnswer(payload: unknown, nowMs: number): ReadAnswer {
     decision: decisionOf(text(fields.answer)),
     groups: (fields.groups as string[] | null) ?? undefined,
     note: text(fields.note).trim() || undefined,
+    signature: text(fields.signature).slice(0, BOUNDS.valueBytes / 4) || undefined,
     draft: fields.draft,
     rounds: (fields.rounds as number | null) ?? undefined,
     atMs: fields.sentAt == null ? nowMs : Math.min(nowMs, Date.parse(text(fields.sentAt))),

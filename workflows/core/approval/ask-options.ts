@@ -40,24 +40,32 @@ export const ASK_OPTIONS = [
   'deadline',
 ];
 
-function readBackup(backup: NonNullable<AskOptions['backup']>, maxAttempts: number): AskSettings['backup'] {
-  onlyKnown('confirm.backup', backup, ['approvers', 'fromAttempt']);
+function readBackup(
+  backup: NonNullable<AskOptions['backup']>,
+  maxAttempts: number,
+  option: string,
+): AskSettings['backup'] {
+  onlyKnown(`${option}.backup`, backup, ['approvers', 'fromAttempt']);
   return {
-    approvers: approverList('confirm.backup.approvers', backup.approvers),
-    fromAttempt: wholeNumber('confirm.backup.fromAttempt', backup.fromAttempt, maxAttempts),
+    approvers: approverList(`${option}.backup.approvers`, backup.approvers),
+    fromAttempt: wholeNumber(`${option}.backup.fromAttempt`, backup.fromAttempt, maxAttempts),
   };
 }
 
-export function readAskOptions(options: AskOptions, parseDuration: (text: never) => number): AskSettings {
+export function readAskOptions(
+  options: AskOptions,
+  parseDuration: (text: never) => number,
+  option = 'confirm',
+): AskSettings {
   const { approvers: listed = [ANYONE], quorum = 1, maxAttempts = 4, timeout = '1 day', deadline, backup } = options;
-  const approvers = approverList('confirm.approvers', listed);
+  const approvers = approverList(`${option}.approvers`, listed);
   return {
     approvers,
-    quorum: quorumOf('confirm.quorum', quorum, approvers),
-    maxAttempts: wholeNumber('confirm.maxAttempts', maxAttempts, BOUNDS.requestAttempts),
-    backup: backup === undefined ? undefined : readBackup(backup, maxAttempts),
-    requesterMayApprove: flag('confirm.requesterMayApprove', options.requesterMayApprove),
-    timeoutMs: durationMs('confirm.timeout', timeout, parseDuration),
-    deadlineMs: deadline === undefined ? undefined : durationMs('confirm.deadline', deadline, parseDuration),
+    quorum: quorumOf(`${option}.quorum`, quorum, approvers),
+    maxAttempts: wholeNumber(`${option}.maxAttempts`, maxAttempts, BOUNDS.requestAttempts),
+    backup: backup === undefined ? undefined : readBackup(backup, maxAttempts, option),
+    requesterMayApprove: flag(`${option}.requesterMayApprove`, options.requesterMayApprove),
+    timeoutMs: durationMs(`${option}.timeout`, timeout, parseDuration),
+    deadlineMs: deadline === undefined ? undefined : durationMs(`${option}.deadline`, deadline, parseDuration),
   };
 }

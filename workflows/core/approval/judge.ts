@@ -20,13 +20,14 @@ export const malformed = (fault: string): Verdict => refused('malformed', `The a
 
 /** Why this person's vote would not count, if it would not. */
 export function whyNot(
-  request: Pick<RequestRecord, 'approvers' | 'barred' | 'votes'>,
+  request: Pick<RequestRecord, 'approvers' | 'barred' | 'votes' | 'stage' | 'editor'>,
   person: Person,
 ): Refusal | undefined {
   const name = normalise(person.name);
   if (name === request.barred) return 'own_request';
   if (!isAmong(person, request.approvers)) return 'not_an_approver';
-  return request.votes.includes(name) ? 'repeated' : undefined;
+  if (name === request.editor) return 'own_edit';
+  return request.votes.includes(name) || request.stage?.approvedBy.includes(name) ? 'repeated' : undefined;
 }
 
 /** The verdict on an answer that names no open request. */
@@ -75,7 +76,9 @@ function refusalOfSender(request: RequestRecord, { by, groups, decision }: ReadA
     const member = groups?.length ? shorten(` (in ${groups.map(quoted).join(', ')})`, 200) : '';
     return refused(reason, `${by}${member} is not among the approvers: ${request.approvers.join(', ')}.`);
   }
-  return reason && decision === 'approve' ? refused(reason, `${by} has approved this already.`) : undefined;
+  if (!reason || decision !== 'approve') return undefined;
+  if (reason === 'own_edit') return refused(reason, `${by} edited this draft, so someone else must approve it.`);
+  return refused(reason, `${by} has approved ${request.votes.includes(by) ? 'this already' : 'an earlier stage'}.`);
 }
 
 function refusalOfContent(
@@ -90,7 +93,7 @@ function refusalOfContent(
   if (decision === 'send_back' && rounds > revisionsLeft) {
     return refused('not_allowed', `The run may have at most ${revisionsLeft} more rounds.`);
   }
-  const needsNote = decision === 'override' || decision === 'comment';
+  const needsNote = decision === 'override' || decision === 'comment' || decision === 'skip';
   return needsNote && !note ? refused('reason_required', `To ${decision}, add a note.`) : undefined;
 }
 

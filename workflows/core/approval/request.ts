@@ -1,17 +1,43 @@
 /** The life of one request: opened, asked again, closed. Time is passed in. */
 
-import type { Claim, Decision, RequestAttempt, RequestRecord, RunRecord } from '../protocol/record.js';
+import type {
+  ActionRecord,
+  Claim,
+  Decision,
+  RequestAttempt,
+  RequestKind,
+  RequestRecord,
+  RunRecord,
+} from '../protocol/record.js';
 import { BOUNDS } from '../values/bounds.js';
 import { shorten } from '../values/json.js';
 import type { AskSettings } from './ask-options.js';
 
 export type Subject = Pick<
   RequestRecord,
-  'id' | 'kind' | 'question' | 'reason' | 'round' | 'details' | 'allowed' | 'revisionsLeft' | 'requester'
+  | 'id'
+  | 'kind'
+  | 'question'
+  | 'reason'
+  | 'round'
+  | 'details'
+  | 'allowed'
+  | 'revisionsLeft'
+  | 'stage'
+  | 'editor'
+  | 'requester'
 >;
 
-export const OUTCOME_QUESTION =
-  'The action may or may not have happened. Check the system that it acts on: was it done?';
+export function outcomeQuestion({ name, undo }: Pick<ActionRecord, 'name' | 'undo'>): string {
+  const what = `${undo ? 'The undo of' : 'The action'}${name === undefined ? '' : ` "${name}"`}`;
+  return `${what} may or may not have happened. Check the system that it acts on: was it done?`;
+}
+
+export const REQUEST_KINDS: RequestKind[] = ['confirmation', 'case', 'outcome', 'stopped'];
+
+/** Once something may have been done, silence ends nothing. */
+export const followsAction = ({ kind }: Pick<RequestRecord, 'kind'>): boolean =>
+  kind === 'outcome' || kind === 'stopped';
 
 export const outcomeDecisions = ({ claim }: Pick<RunRecord, 'claim'>): Decision[] =>
   holdsLocks(claim) ? ['done', 'not_done', 'release', 'comment'] : ['done', 'not_done', 'comment'];
@@ -46,7 +72,7 @@ export const expiryMs = (request: RequestRecord): number => msOf(currentAttempt(
 function beginAttempt(request: RequestRecord, nowMs: number): RequestRecord {
   const attempt = request.attempts.length + 1;
   const retriesLeft = request.maxAttempts - attempt;
-  const endless = request.kind === 'outcome' && retriesLeft === 0;
+  const endless = followsAction(request) && retriesLeft === 0;
   const expiresAt = endless ? undefined : iso(Math.min(nowMs + request.timeoutMs, msOf(request.deadline)));
   const joining = request.backup?.fromAttempt === attempt ? request.backup.approvers : [];
   return {
@@ -112,7 +138,7 @@ export function advance(request: RequestRecord, atMs: number, nowMs: number): Re
 
 /** When silence from now on would end the request. */
 export function lastMoment(request: RequestRecord): string | undefined {
-  if (request.kind === 'outcome') return undefined;
+  if (followsAction(request)) return undefined;
   const spentMs = expiryMs(request) + currentAttempt(request).retriesLeft * request.timeoutMs;
   return iso(Math.min(spentMs, msOf(request.deadline)));
 }

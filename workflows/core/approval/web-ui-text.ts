@@ -10,7 +10,7 @@ const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`
 /** Markdown for the Temporal Web UI: the question, and the exact signal that answers it. */
 export function describeRequest(request: RequestRecord, runId: string): string {
   const { attempt, retriesLeft } = currentAttempt(request);
-  const answer = { confirmation: 'yes', case: 'no', outcome: 'done' }[request.kind];
+  const answer = { confirmation: 'yes', case: 'no', outcome: 'done', stopped: 'retry' }[request.kind];
   const input = JSON.stringify({ requestId: request.id, answer, by: 'YOUR NAME' });
   return [
     `**Waiting for a person: ${request.kind} \`${request.id}\`** (attempt ${attempt}, ${retriesLeft} retries left)`,

@@ -11,6 +11,7 @@ export interface Vote {
   groups?: string[];
   /** The request's attempt in which it was given, which says whether backup approvers had been asked. */
   attempt: number;
+  signature?: string;
 }
 
 /**
@@ -30,6 +31,8 @@ export interface ActionAttempt {
   requester?: string;
   /** As they were approved, with the draft. */
   facts: Facts;
+  /** As people saw them, where sources that lapse nothing have changed since. */
+  shown?: Facts;
   /** None where the policy needed nobody. */
   votes: Vote[];
   overridden: string[];
@@ -38,6 +41,20 @@ export interface ActionAttempt {
   held?: Claim;
   /** An earlier attempt may have acted, and this one repeats it. */
   repeats?: GoAhead;
+  /** It only reads and checks. */
+  looks?: boolean;
+  /** The names of the approved actions, where there are several. */
+  actions?: string[];
+  /** Of several actions: the call before this one, and what this one is. Absent for the first. */
+  follows?: GoAhead;
+  turn?: {
+    name: string;
+    undo?: boolean;
+    results: Record<string, Json>;
+    /** It is the first action again, and nothing has been done. */
+    rereads: boolean;
+    undoSignature?: string;
+  };
 }
 
 /**
@@ -46,10 +63,11 @@ export interface ActionAttempt {
  * - `rework`: so does one that a task rests on, which must run again before anything is checked.
  * - `checks`: a check, a read or the job itself has a problem.
  * - `policy`: today's policy wants other votes.
+ * - `unsigned`: a vote has no signature that this worker can verify.
  * - `limit`: a limit that makes a case is reached.
  * - `automatic_limit`: a limit on what needs nobody is reached, so people are asked.
  */
-export type Obstacle = 'facts' | 'rework' | 'checks' | 'policy' | 'limit' | 'automatic_limit';
+export type Obstacle = 'facts' | 'rework' | 'checks' | 'policy' | 'unsigned' | 'limit' | 'automatic_limit';
 
 export interface Lapse {
   is: 'lapsed';
@@ -79,16 +97,21 @@ export interface Called extends ActionEnd {
   goAhead: GoAhead;
   /** The facts that it acted on, where a source has changed without voiding the approval. */
   facts?: Facts;
+  passed?: string[];
 }
 
 export type AttemptEnd =
   Called | Lapse | { is: 'waiting'; held: Claim; lock: string; runId: string } | { is: 'not_called'; error: string };
 
 /** Stands in where nothing shows whether an attempt had its go-ahead. Doubt means that it may have acted. */
-export function presumedGoAhead({ repeats, votes, settlers }: ActionAttempt, startedAt: string): GoAhead {
+export function presumedGoAhead(
+  { repeats, follows, votes, settlers, turn, actions }: ActionAttempt,
+  startedAt: string,
+): GoAhead {
   const approvedBy = votes.map(({ by }) => by);
   const action: ActionRecord = { outcome: 'started', idempotencyKey: '', approvedBy, settlers, recheck: [], startedAt };
-  return { action, ...repeats, idempotent: false };
+  const call = { ...action, name: turn?.name ?? actions?.[0], undo: turn?.undo };
+  return { claim: follows?.claim, action: call, ...repeats, idempotent: false };
 }
 
 export const isGoAhead = (details: unknown): details is GoAhead =>

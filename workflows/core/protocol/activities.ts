@@ -7,7 +7,7 @@ import type { Change } from '../values/changes.js';
 import type { Json } from '../values/json.js';
 import type { ActionAttempt, AttemptEnd } from './acting.js';
 import type { ClaimFate } from './keeper.js';
-import type { Attempt, Claim, FieldError, Notice, Problem, RunRecord } from './record.js';
+import type { ActionRecord, Answer, Attempt, Claim, FieldError, Notice, Problem, RunRecord } from './record.js';
 import type { JobSpec, Ruling, TaskSpec } from './spec.js';
 import type { Preparation, StartMemo } from './start.js';
 
@@ -127,7 +127,16 @@ export interface Calls {
   countersignAttemptAction(call: ActionAttempt): AttemptEnd;
   /** Changes what the run holds at the keepers. */
   countersignKeep(call: { claim: Claim; fate: ClaimFate }): null;
-  countersignLookup(call: { job: string; draft: Json; idempotencyKey: string }): boolean;
+  countersignLookup(
+    call: { job: string; draft: Json; results?: Record<string, Json> } & Pick<
+      ActionRecord,
+      'idempotencyKey' | 'name' | 'undo'
+    >,
+  ): boolean;
+  /** Whether an answer is signed for what the run shows. `at` is its signed time. */
+  countersignVerify(
+    call: { answer: Omit<Answer, 'sentAt'> } & Pick<RunRecord, 'draft' | 'facts' | 'evidence' | 'links'>,
+  ): { is: 'signed'; at: string } | { is: 'unsigned' } | { is: 'not_needed' };
 }
 
 export type Call<Name extends keyof Calls> = Parameters<Calls[Name]>[0];

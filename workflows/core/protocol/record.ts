@@ -35,8 +35,8 @@ export interface Problem {
 
 export interface Round {
   round: number;
-  /** Agents wrote the draft, a person edited it, or something stood in the way just before the action. */
-  origin: 'agents' | 'edit' | 'recheck';
+  /** Agents wrote the draft, a person edited it, a guard's caller sent it, or something stood in the way just before the action. */
+  origin: 'agents' | 'edit' | 'call' | 'recheck';
   editedBy?: string;
   /** Of a `recheck`: what stood in the way. */
   reason?: string;
@@ -52,11 +52,25 @@ export interface Round {
   endedAt: string;
 }
 
-/** `confirmation` asks about a reviewed draft, `case` for judgement, and `outcome` whether the action happened. */
-export type RequestKind = 'confirmation' | 'case' | 'outcome';
+/**
+ * `confirmation` asks about a reviewed draft, `case` for judgement, `outcome` whether an action happened, and `stopped`
+ * what to do after one of several actions did not go through.
+ */
+export type RequestKind = 'confirmation' | 'case' | 'outcome' | 'stopped';
 
 export type Decision =
-  'approve' | 'reject' | 'comment' | 'edit' | 'send_back' | 'retry' | 'override' | 'done' | 'not_done' | 'release';
+  | 'approve'
+  | 'reject'
+  | 'comment'
+  | 'edit'
+  | 'send_back'
+  | 'retry'
+  | 'override'
+  | 'done'
+  | 'not_done'
+  | 'release'
+  | 'skip'
+  | 'undo';
 
 /** The payload of the `answer` signal. */
 export interface Answer {
@@ -75,9 +89,13 @@ export interface Answer {
   sentAt?: string;
   /** Lets the sender read the verdict back. An id that comes again is ignored. */
   id?: string;
+  /** A JWS over this answer and what its sender was shown. A worker that knows a key counts no answer without one. */
+  signature?: string;
 }
 
 export type Refusal =
+  | 'unsigned'
+  | 'own_edit'
   | 'malformed'
   | 'no_open_request'
   | 'stale'
@@ -113,6 +131,10 @@ export interface AnswerRecord {
   note?: string;
   at: string;
   verdict: Verdict;
+  /** Whether a worker has verified its signature. */
+  signed?: boolean;
+  /** Kept for answers that counted, so that an export can be verified. */
+  signature?: string;
 }
 
 export interface RequestAttempt {
@@ -157,6 +179,10 @@ export interface RequestRecord {
   backup?: { approvers: string[]; fromAttempt: number };
   /** The requester, who may only comment or reject. Absent where the job lets requesters approve. */
   barred?: string;
+  /** Where approval takes several stages: which this is, from 1, and who approved the earlier ones. */
+  stage?: { number: number; of: number; approvedBy: string[] };
+  /** Who edited a draft that needed several approvals into one that needs only this one, and so cannot give it. */
+  editor?: string;
   quorum: number;
   votes: string[];
   allowed: Decision[];
@@ -216,13 +242,41 @@ export interface Claim {
 
 /** What an action reported after its attempt had been given up. */
 export interface LateResult {
+  /** Of the call that it belongs to. */
+  startedAt: string;
   at: string;
   outcome: 'done' | 'not_done';
   result?: Json;
   error?: string;
 }
 
+/** Evidence that stays where it is. */
+export interface EvidenceLink {
+  label: string;
+  /** `http` or `https`. */
+  url: string;
+  /** Of the document, in hexadecimal. If it changes, an approval lapses. */
+  sha256?: string;
+}
+
+/** One of a job's several actions, and how far it has got. */
+export interface ProcedureAction {
+  name: string;
+  undoable: boolean;
+  status: 'pending' | 'started' | 'done' | 'not_done' | 'unknown' | 'skipped' | 'undone';
+  skippedBy?: string;
+  /** Who skipped its undo, so that it stands. */
+  keptBy?: string;
+  /** Their reason. */
+  note?: string;
+}
+
+/** One call of an action, with its repeats. */
 export interface ActionRecord {
+  /** Which of several actions it is. */
+  name?: string;
+  /** It takes that action back. */
+  undo?: boolean;
   /** `started` while it runs. */
   outcome: 'started' | 'done' | 'not_done' | 'unknown';
   idempotencyKey: string;
@@ -250,6 +304,9 @@ export type RunStatus =
   | 'action_unknown'
   | 'completed'
   | 'action_failed'
+  | 'undone'
+  | 'partly_done'
+  | 'refused'
   | 'rejected'
   | 'timeout'
   | 'exceeded_max_retries'
@@ -280,6 +337,8 @@ export interface RunRecord<Draft = Json> {
   /** The latest output of every other step, by task name. */
   facts: Record<string, Json>;
   evidence: string[];
+  /** The evidence that can be opened. Its labels are in `evidence` too. */
+  links?: EvidenceLink[];
   requests: RequestRecord[];
   /** How many of the oldest requests, with their answers, the record has no room for. Never of a job's run. */
   requestsOmitted?: number;
@@ -290,6 +349,11 @@ export interface RunRecord<Draft = Json> {
   waitingFor?: { lock: string; runId: string };
   /** Set once the action has started, where the job has a lock or limits. */
   claim?: Claim;
+  /** Where the job has several: each in order, from the run's start. */
+  actions?: ProcedureAction[];
+  /** With several actions, the calls before the latest, oldest first. */
+  earlierActions?: ActionRecord[];
+  /** The action, or with several the latest call. */
   action?: ActionRecord;
   /** What the agents reported that they spent. */
   cost: number;

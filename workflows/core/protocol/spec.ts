@@ -6,6 +6,8 @@ import type { Json } from '../values/json.js';
 export interface TaskSpec {
   name: string;
   needs: string[];
+  /** Those of its needs that a plan may leave out. */
+  optional?: string[];
   source: boolean;
   quick: boolean;
   /** `false` for a source whose change alone voids no approval. */
@@ -29,6 +31,8 @@ export interface ReviewSpec {
   maxRounds: number;
   concurrency: number;
   budget?: number;
+  /** The draft is the input, and its step never runs. */
+  guard?: boolean;
 }
 
 export interface JobSpec {
@@ -36,6 +40,12 @@ export interface JobSpec {
   format?: 2;
   review: ReviewSpec;
   terms: AskSettings;
+  stages?: AskSettings[];
+  hasPolicy?: boolean;
+  /** The worker that the run began on knew a key. */
+  signed?: boolean;
+  /** Where there are several. */
+  actions?: { name: string; undoable: boolean }[];
   maxRevisions: number;
   cases: { approvers: string[]; deadlineMs: number; overridable: string[] };
   notify: { channel: string; follows: boolean }[];
@@ -43,5 +53,6 @@ export interface JobSpec {
   draftSchema: Json;
 }
 
-/** What the job's policy says about one draft. */
-export type Ruling = { question: string; auto: boolean; approvers: string[]; quorum: number } | { fault: string };
+/** What the job's policy says about one draft. `stages` replace the approvers and the quorum. */
+export type Ruling =
+  { question: string; auto: boolean; approvers: string[]; quorum: number; stages?: AskSettings[] } | { fault: string };

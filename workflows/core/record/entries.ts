@@ -30,7 +30,7 @@ export function limitComments({ answers }: RunRecord, { decision }: ReadAnswer, 
 /** The parts of the record that an answer changes. */
 export function enter(
   record: RunRecord,
-  { id, requestId, answer, decision, by, channel, note, atMs }: ReadAnswer,
+  { id, requestId, answer, decision, by, channel, note, atMs, signed = false, signature }: ReadAnswer,
   { verdict, request }: Judgement,
 ): Pick<RunRecord, 'requests' | 'answers' | 'moreRefusals'> {
   const { answers, moreRefusals } = record;
@@ -38,7 +38,19 @@ export function enter(
   const refusals = answers.filter((old) => old.verdict.status !== 'counted').length;
   if (!request && refusals >= BOUNDS.recordedRefusals) return { requests, answers, moreRefusals: moreRefusals + 1 };
   const kept = request || !note ? note : shorten(note, 200);
-  const entry = { id, requestId, answer, decision, by, channel, note: kept, at: iso(atMs), verdict };
+  const entry = {
+    id,
+    requestId,
+    answer,
+    decision,
+    by,
+    channel,
+    note: kept,
+    at: iso(atMs),
+    verdict,
+    signed,
+    signature: request && signature,
+  };
   return { requests, answers: [...answers, entry], moreRefusals };
 }
 

@@ -42,7 +42,9 @@ const ATTEMPTS: Record<Attempt['result'], string> = {
 };
 
 export const authorOf = ({ origin, editedBy = 'a person' }: Pick<Round, 'origin' | 'editedBy'>): string =>
-  ({ agents: 'by the agents', edit: `edited by ${editedBy}`, recheck: 'sources read again' })[origin];
+  ({ agents: 'by the agents', edit: `edited by ${editedBy}`, call: 'by the caller', recheck: 'sources read again' })[
+    origin
+  ];
 
 const listed = (heading: string, names: string[]): string | false =>
   names.length > 0 && `${heading} ${names.join(', ')}`;

@@ -1,6 +1,7 @@
 /** What a run's record says once Temporal has closed the run from outside. */
 
-import { closeRequest, iso, OUTCOME_QUESTION, openRequest, outcomeDecisions } from '../approval/request.js';
+import { describeTurn, knownCall, withCall } from '../acting/procedure.js';
+import { closeRequest, iso, openRequest, outcomeDecisions, outcomeQuestion } from '../approval/request.js';
 import type { GoAhead } from '../protocol/acting.js';
 import type { ActionRecord, LateResult, RunRecord } from '../protocol/record.js';
 import { type Json, shorten } from '../values/json.js';
@@ -21,35 +22,34 @@ export interface Interruption {
   whole: boolean;
 }
 
-function unknownAction({ action }: RunRecord, { acted, settling }: Interruption): ActionRecord | undefined {
+function unknownAction(record: RunRecord, { acted, settling }: Interruption): ActionRecord | undefined {
   // The history decides: a replay also runs ahead through events that no worker had seen.
-  return settling ? action : acted && { ...acted.action, ...action };
+  return settling ? record.action : acted && { ...acted.action, ...knownCall(record, acted.action) };
 }
 
 /** A closed run with an open request about its action, which a workflow takes up once it is answered or reopened. */
 function inDoubt(record: RunRecord, action: ActionRecord, id: string, atMs: number): RunRecord {
   const request = openRequest(
-    { id, kind: 'outcome', question: OUTCOME_QUESTION, reason: action.error, allowed: outcomeDecisions(record) },
+    { id, kind: 'outcome', question: outcomeQuestion(action), reason: action.error, allowed: outcomeDecisions(record) },
     { approvers: action.settlers, quorum: 1, requesterMayApprove: true, maxAttempts: 1, timeoutMs: 0 },
     atMs,
   );
   return {
-    ...record,
+    ...withCall(record, { ...action, outcome: 'unknown', endedAt: undefined, settledBy: undefined }),
     status: 'action_unknown',
     endedAt: undefined,
-    action: { ...action, outcome: 'unknown', endedAt: undefined, settledBy: undefined },
     requests: [...record.requests, request],
   };
 }
 
 /** The record of a run whose action has since reported the opposite of what was settled. */
 export function contradictedRecord(record: RunRecord, late: LateResult, requestId: string, atMs: number): RunRecord {
-  const action = record.action as ActionRecord;
+  const action = knownCall(record, late) as ActionRecord;
   const said =
     late.outcome === 'done'
       ? 'not done, and then it reported success.'
       : `done, and then it was refused: ${late.error}`;
-  const error = `${action.settledBy} settled the action as ${said}`;
+  const error = `${action.settledBy} settled ${describeTurn(action)} as ${said}`;
   // Its locks were freed when it was settled.
   const claim = record.claim && { ...record.claim, locks: [] };
   return inDoubt({ ...record, claim, reason: error }, { ...action, late, error }, requestId, atMs);

@@ -24,6 +24,7 @@ export const KIND_NAMES: Record<RequestKind, string> = {
   confirmation: 'Approval',
   case: 'Case',
   outcome: 'Unknown outcome',
+  stopped: 'Stopped actions',
 };
 
 export const DECIDED: Record<Decision, string> = {
@@ -37,6 +38,8 @@ export const DECIDED: Record<Decision, string> = {
   done: 'Settled as done',
   not_done: 'Settled as not done',
   release: 'Released',
+  skip: 'Skipped',
+  undo: 'Ordered to be undone',
 };
 
 const REQUEST_STATUSES: Record<RequestRecord['status'], string> = {
@@ -58,6 +61,9 @@ export const RUN_STATUSES: Record<RunStatus, string> = {
   action_unknown: 'Outcome unknown',
   completed: 'Done',
   action_failed: 'Action failed',
+  undone: 'Undone',
+  partly_done: 'Partly done',
+  refused: 'Refused',
   rejected: 'Rejected',
   timeout: 'Timed out',
   exceeded_max_retries: 'Not answered',
@@ -87,6 +93,7 @@ export const TONES: Record<RequestKind | Decision | RunStatus | keyof typeof OUT
   confirmation: 'info',
   case: 'warn',
   outcome: 'bad',
+  stopped: 'bad',
 
   approve: 'good',
   reject: 'bad',
@@ -98,6 +105,8 @@ export const TONES: Record<RequestKind | Decision | RunStatus | keyof typeof OUT
   done: 'good',
   not_done: 'bad',
   release: 'warn',
+  skip: 'warn',
+  undo: 'warn',
   unknown: 'bad',
 
   working: 'info',
@@ -108,6 +117,8 @@ export const TONES: Record<RequestKind | Decision | RunStatus | keyof typeof OUT
   action_unknown: 'bad',
   completed: 'good',
   action_failed: 'bad',
+  undone: 'warn',
+  partly_done: 'bad',
   rejected: 'bad',
   timeout: 'warn',
   exceeded_max_retries: 'warn',

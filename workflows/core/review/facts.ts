@@ -1,11 +1,13 @@
 /** What the steps have produced, and which of it can be reused. */
 
-import type { TaskSpec } from '../protocol/spec.js';
+import type { EvidenceLink, RunRecord } from '../protocol/record.js';
+import type { ReviewSpec, TaskSpec } from '../protocol/spec.js';
 import { canonical, type Json } from '../values/json.js';
 
 export interface Fact {
   value: Json;
   evidence: string[];
+  links?: EvidenceLink[];
   bytes: number;
   /** Who produced it. Absent where a person did, or a person's edit was laid over it. */
   agent?: string;
@@ -28,8 +30,12 @@ export function markStale(facts: Facts, steps: Iterable<string>): Facts {
   return marked;
 }
 
+/** A link's address is left out, since a signed one changes with each read. */
+export const hashesOf = (fact?: Fact): Record<string, Json> =>
+  Object.fromEntries(fact?.links?.map(({ label, sha256 = null }) => [label, sha256]) ?? []);
+
 export const differs = (old: Fact | undefined, fresh: Fact): boolean =>
-  old !== undefined && canonical(old.value) !== canonical(fresh.value);
+  old !== undefined && canonical([old.value, hashesOf(old)]) !== canonical([fresh.value, hashesOf(fresh)]);
 
 export const sourceNames = (steps: TaskSpec[]): string[] =>
   steps.filter(({ source }) => source).map(({ name }) => name);
@@ -47,6 +53,16 @@ export function valuesOf(facts: Facts): Record<string, Json> {
 /** In the steps' order, whichever finished first. */
 export function evidenceOf(facts: Facts, steps: TaskSpec[]): string[] {
   return [...new Set(steps.flatMap(({ name }) => factOf(facts, name)?.evidence ?? []))];
+}
+
+/** The facts as the record shows them to people. */
+export function displayOf(
+  { draft: draftStep, steps }: ReviewSpec,
+  facts: Facts,
+): Pick<RunRecord, 'draft' | 'facts' | 'evidence' | 'links'> {
+  const { [draftStep]: draft, ...others } = valuesOf(facts);
+  const links = steps.flatMap(({ name }) => factOf(facts, name)?.links ?? []);
+  return { draft, facts: others, evidence: evidenceOf(facts, steps), links: links.length > 0 ? links : undefined };
 }
 
 export const bytesOf = (facts: Facts): number => Object.values(facts).reduce((sum, { bytes }) => sum + bytes, 0);

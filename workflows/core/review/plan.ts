@@ -13,7 +13,9 @@ export const runsAhead = (steps: TaskSpec[]): boolean => steps.some(({ quick }) 
 
 /** What is wrong with a plan. With any problem, none of it runs. */
 export function planProblems(plan: string[], { steps, draft, planner }: ReviewSpec): Problem[] {
-  const needsOf = new Map(steps.map(({ name, needs }) => [name, needs]));
+  const isNeeded = ({ optional = [] }: TaskSpec, need: string): boolean =>
+    !optional.includes(need) || plan.includes(need);
+  const needsOf = new Map(steps.map((one) => [one.name, one.needs.filter((need) => isNeeded(one, need))]));
   const step = typeof planner === 'object' ? planner.name : undefined;
   const problems: Problem[] = [];
   const earlier = new Set<string>();

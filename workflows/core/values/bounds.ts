@@ -20,6 +20,10 @@ export const BOUNDS = {
   lapses: 3,
   /** The same for a draft that needs nobody, where a lapse disturbs no one. */
   automaticLapses: 20,
+  stages: 10,
+  actions: 20,
+  /** The result of one of several actions, which all later ones get. */
+  passedResultBytes: 32 * KIB,
   locks: 20,
   limits: 20,
   /** A lock's name, or a value of `by`. */
