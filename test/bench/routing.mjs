@@ -1,12 +1,13 @@
-// npm run bench:routing -- DIR [--plot routing.svg] [--tasks 2000] [--seeds 20] [--json]
-// Replays recorded outcomes against the product's policy and against Thompson sampling.
+// npm run bench:routing -- [DIR] [--plot routing.svg] [--tasks 2000] [--seeds 20] [--json]
+// Replays the outcomes in DIR, or else made-up worlds, against the product's policy and against Thompson sampling.
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { plot } from './routing/plot.mjs';
 import { BadInput, readOutcomes } from './routing/read-outcomes.mjs';
-import { meanRegrets, SCENARIOS, workOf } from './routing/replay.mjs';
+import { regretsOf, SCENARIOS, workOf } from './routing/replay.mjs';
 import thompsonPolicy from './routing/thompson.mjs';
+import { attemptsIn, WORLDS } from './routing/worlds.mjs';
 import countersignPolicy from './routing-policy.mjs';
 
 const POLICIES = { Countersign: countersignPolicy, 'Thompson sampling': thompsonPolicy };
@@ -26,38 +27,62 @@ function countOf(values, option, most) {
   throw new BadInput(`--${option} must be a whole number from 1 to ${most}.`);
 }
 
-function compare({ name, attempts }, options) {
+function recorded({ name, attempts }) {
   const work = workOf(attempts);
   if (work.length === 0) throw new BadInput(`${name}: no task type has outcomes of two agents to choose between.`);
+  return { name, workFor: () => work };
+}
+
+/** Each stream has a world of that kind to itself. */
+function madeUp([name, world]) {
+  return { name, workFor: (seed) => workOf(attemptsIn(world, seed)) };
+}
+
+function compare({ name, workFor }, options) {
+  const works = Array.from({ length: options.seeds }, (_, seed) => workFor(seed));
   const panels = Object.entries(SCENARIOS).map(([title, scenario]) => ({
     scenario: title,
     lines: Object.entries(POLICIES).map(([policy, create]) => ({
       policy,
-      regrets: meanRegrets(work, create, { ...options, scenario }),
+      ...regretsOf(works, create, { ...options, scenario }),
     })),
   }));
   return { name, panels };
 }
 
+const tenths = (value) => Number(value.toFixed(1));
+
+function rowsOf({ name, panels }) {
+  return panels.map(({ scenario, lines }) => {
+    const [countersign, thompson] = lines.map(({ regrets }) => tenths(regrets.at(-1)));
+    const [countersignWorst, thompsonWorst] = lines.map(({ worst }) => tenths(worst));
+    return { file: name, scenario, countersign, thompson, countersignWorst, thompsonWorst };
+  });
+}
+
+function ratioOf(rows) {
+  const total = (policy) => rows.reduce((sum, row) => sum + row[policy], 0);
+  return total('thompson') > 0 ? Number((total('countersign') / total('thompson')).toFixed(3)) : null;
+}
+
 function main() {
   const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
-  if (positionals.length !== 1)
+  if (positionals.length > 1)
     throw new BadInput('Name one folder of .csv or .jsonl files: npm run bench:routing -- DIR');
   const options = { tasks: countOf(values, 'tasks', 100_000), seeds: countOf(values, 'seeds', 200) };
-  const files = readOutcomes(typedPath(positionals[0])).map((file) => compare(file, options));
-  const rows = files.flatMap(({ name, panels }) =>
-    panels.map(({ scenario, lines }) => {
-      const [countersign, thompson] = lines.map(({ regrets }) => Number(regrets.at(-1).toFixed(1)));
-      return { file: name, scenario, countersign, thompson };
-    }),
-  );
-  const total = (policy) => rows.reduce((sum, row) => sum + row[policy], 0);
-  const ratio = total('thompson') > 0 ? Number((total('countersign') / total('thompson')).toFixed(3)) : null;
-  if (values.json) console.log(JSON.stringify({ rows, ratio }));
+  const [folder] = positionals;
+  const sets = folder ? readOutcomes(typedPath(folder)).map(recorded) : Object.entries(WORLDS).map(madeUp);
+  const files = sets.map((set) => compare(set, options));
+  const rows = files.flatMap(rowsOf);
+  const ratio = ratioOf(rows);
+  const ratios = Object.fromEntries(files.map((file) => [file.name, ratioOf(rowsOf(file))]));
+  if (values.json) console.log(JSON.stringify({ rows, ratio, ratios }));
   else {
-    console.log(`Extra failed first attempts in ${options.tasks} tasks, the mean of ${options.seeds} streams:`);
+    console.log(
+      `Extra failed first attempts in ${options.tasks} tasks, the mean and worst of ${options.seeds} streams:`,
+    );
     console.table(rows);
-    if (ratio !== null) console.log(`Countersign makes ${ratio} of Thompson sampling's.`);
+    if (ratio !== null) console.log(`Countersign makes ${ratio} of Thompson sampling's. For each set:`, ratios);
   }
   writeFileSync(typedPath(values.plot), plot(files));
   console.error(`The plot is in ${typedPath(values.plot)}`);

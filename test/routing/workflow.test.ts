@@ -1,6 +1,6 @@
-import type { Client } from '@temporalio/client';
-import type { History } from '@temporalio/common/lib/proto-utils';
-import { describe, expect, it } from 'vitest';
+import type { Client, WorkflowHandle } from '@temporalio/client';
+import { Runtime } from '@temporalio/worker';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { memoryIdOf, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { type Batch, type Entry, MEMORY_QUERIES, MEMORY_SIGNALS } from '../../workflows/core/routing/messages.js';
 import type { MemoryStart } from '../../workflows/routing/memory.js';
@@ -37,7 +37,11 @@ async function startMemory(start: MemoryStart = {}) {
 async function runsOf(temporal: Client, name: string, firstRunId: string) {
   const runs: { events: number; carriedBytes: number }[] = [];
   for (let runId: string | null | undefined = firstRunId; runId; ) {
-    const { events }: History = await memoryOf(temporal, name, runId).fetchHistory();
+    const { events }: Awaited<ReturnType<WorkflowHandle['fetchHistory']>> = await memoryOf(
+      temporal,
+      name,
+      runId,
+    ).fetchHistory();
     const carried = events?.[0]?.workflowExecutionStartedEventAttributes?.input?.payloads?.[0]?.data;
     runs.push({ events: events?.length ?? 0, carriedBytes: carried?.length ?? 0 });
     runId = events?.at(-1)?.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
@@ -92,13 +96,21 @@ describe('the memory workflow', () => {
     expect(Math.max(...runs.map(({ carriedBytes }) => carriedBytes))).toBeLessThan(10_000);
   }, 300_000);
 
-  it('goes on after malformed signals, and counts what is sound in a batch', async () => {
+  it('goes on after malformed signals, warns of each, and counts what is sound in a batch', async () => {
+    const warn = vi.spyOn(Runtime.instance().logger, 'warn');
+    onTestFinished(() => warn.mockRestore());
     const { name, client, memory } = await startMemory();
     const mixed = { sender: 'one', number: 1, entries: [null, { outcome: {}, at: 1 }, success('a')] };
     for (const signal of [undefined, null, 'text', [], { sender: 1 }, { sender: 'two', entries: 3 }, mixed]) {
       await memory.signal(MEMORY_SIGNALS.report, signal);
     }
     expect(await agentsOf(client, name)).toEqual({ a: expect.objectContaining({ attempts: 1 }) });
+    const warnings = () => warn.mock.calls.flatMap(([message, about]) => (/skipped/.test(message) ? about?.error : []));
+    await expect.poll(warnings, PATIENTLY).toHaveLength(7);
+    expect(warnings().slice(-2)).toEqual([
+      '1 garbled, the first being {"sender":"two","entries":3}',
+      '2 garbled, the first being null',
+    ]);
   });
 
   it('answers the statistics query a page at a time, which the client joins', async () => {

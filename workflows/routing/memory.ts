@@ -3,6 +3,7 @@ import {
   continueAsNew,
   defineQuery,
   defineSignal,
+  log,
   setCurrentDetails,
   setHandler,
   workflowInfo,
@@ -16,20 +17,30 @@ import {
   type StatisticsPage,
 } from '../core/routing/messages.js';
 import { statistics } from '../core/routing/statistics.js';
+import { shorten } from '../core/values/json.js';
 
 /** A worker that starts, or takes the memory over, goes through its whole run. So runs stay short. */
 const BATCHES_PER_RUN = 500;
 const ENTRIES_PER_RUN = 5000;
+const LOGGED_LENGTH = 200;
 
 export interface MemoryStart extends Carried {
+  /** No worker sets it, but a stored history that does must end its run where it did. */
   batchesPerRun?: number;
+}
+
+/** One line for a batch, however much of it is garbled. */
+function warnOf(garbled: unknown[]): void {
+  if (garbled.length === 0) return;
+  const error = shorten(`${garbled.length} garbled, the first being ${JSON.stringify(garbled[0])}`, LOGGED_LENGTH);
+  log.warn('The strategy memory skipped what it could not read. The rest stands.', { error });
 }
 
 /** Learns from the outcomes that workers report, and tells each of them what the others saw. No run waits for it. */
 export async function countersignMemory(start: MemoryStart = {}): Promise<never> {
   const { batchesPerRun = BATCHES_PER_RUN } = start;
   const journal = openJournal(workflowInfo().runId, start);
-  setHandler(defineSignal<[unknown]>(MEMORY_SIGNALS.report), (batch) => count(journal, batch));
+  setHandler(defineSignal<[unknown]>(MEMORY_SIGNALS.report), (batch) => warnOf(count(journal, batch)));
   setHandler(defineQuery<News, [NewsQuestion]>(MEMORY_QUERIES.news), (question) => newsOf(journal, question));
   setHandler(defineQuery<StatisticsPage, [string?]>(MEMORY_QUERIES.statistics), (from) =>
     statistics(journal.memory, from ?? undefined),

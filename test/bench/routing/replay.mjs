@@ -76,7 +76,11 @@ export function replay(work, createPolicy, { scenario, tasks, seed }) {
   return regrets;
 }
 
-export function meanRegrets(work, createPolicy, { seeds, ...options }) {
-  const streams = Array.from({ length: seeds }, (_, seed) => replay(work, createPolicy, { ...options, seed }));
-  return streams[0].map((_, i) => mean(streams.map((regrets) => regrets[i])));
+/** The mean regret after each task, and the worst stream's at the end. `works` has each stream's work. */
+export function regretsOf(works, createPolicy, options) {
+  const streams = works.map((work, seed) => replay(work, createPolicy, { ...options, seed }));
+  return {
+    regrets: streams[0].map((_, i) => mean(streams.map((regrets) => regrets[i]))),
+    worst: Math.max(...streams.map((regrets) => regrets.at(-1))),
+  };
 }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { apply } from '../../../workflows/core/routing/apply.js';
 import { choose } from '../../../workflows/core/routing/choose.js';
 import { learn } from '../../../workflows/core/routing/learn.js';
 import type { Failure } from '../../../workflows/core/routing/outcome.js';
@@ -14,6 +15,35 @@ describe.each(SEEDS)('with seed %i, the policy', (seed) => {
   it('finds the best agent although it is declared last', () => {
     const agents = { poor: { rate: 0.4 }, fair: { rate: 0.6 }, best: { rate: 0.9 } };
     expect(shareOf('best', new World(seed).work(400, agents).slice(200))).toBeGreaterThan(0.9);
+  });
+
+  it('finds the best agent although it has failed as a fallback thousands of times', () => {
+    const world = new World(seed);
+    const agents = { steady: { rate: 0.45 }, other: { rate: 0.35 }, brittle: { rate: 0.6, asFallback: 0.1 } };
+    apply(world.memory, { declared: { task: 'write', agents: Object.keys(agents) }, at: 0 });
+    apply(world.memory, { steering: { agent: 'steady', change: 'pin' }, at: 0 });
+    world.work(3000, agents);
+    expect(statsOf(world.memory, 'brittle')?.attempts).toBeGreaterThan(1000);
+    apply(world.memory, { steering: { agent: 'steady', change: 'unpin' }, at: 0 });
+    expect(shareOf('brittle', world.work(8000, agents).slice(7000))).toBeGreaterThan(0.8);
+  });
+
+  it('never stops trying a worse agent, but spends little on it', () => {
+    const firsts = new World(seed).work(8000, { good: { rate: 0.6 }, poor: { rate: 0.3 } });
+    const late = shareOf('poor', firsts.slice(2000));
+    expect(late).toBeGreaterThan(0);
+    expect(late).toBeLessThan(0.01);
+  });
+
+  it('leaves an agent that is down on one task, and keeps it on another', () => {
+    const world = new World(seed);
+    const agents = { best: { rate: 0.95 }, other: { rate: 0.7 } };
+    const both = (pieces: number, onProse: Behaviour) =>
+      Array.from({ length: pieces }, () =>
+        [...world.work(1, agents, 'sums'), ...world.work(1, { ...agents, best: onProse }, 'prose')].join(' '),
+      );
+    both(1000, agents.best);
+    expect(shareOf('best other', both(200, { rate: 0 }))).toBeGreaterThan(0.8);
   });
 
   it('gives each task to the agent that is good at it', () => {
@@ -145,7 +175,7 @@ describe('the policy', () => {
     };
     report('a', 'success', 200);
     report('a', 'error', 5);
-    report('b', 'success', 1);
+    report('b', 'success', 3);
     expect(next(memory, ['a', 'b'])).toEqual({ agent: 'b', why: 'a would go first, but has been failing lately.' });
     report('b', 'success', 1, 3_600_000);
     expect(next(memory, ['a', 'b'])).toEqual({ agent: 'a', why: expect.stringMatching(/whether it is well/) });

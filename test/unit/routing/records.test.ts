@@ -1,10 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { MemoryCopy } from '../../../activities/routing/memory-copy.js';
 import type { RemoteMemory } from '../../../activities/routing/remote-memory.js';
 import { apply } from '../../../workflows/core/routing/apply.js';
+import { choose } from '../../../workflows/core/routing/choose.js';
 import { learn } from '../../../workflows/core/routing/learn.js';
 import type { Batch, News } from '../../../workflows/core/routing/messages.js';
 import { newMemory } from '../../../workflows/core/routing/state.js';
+import { statistics } from '../../../workflows/core/routing/statistics.js';
 import { load, save } from '../../../workflows/core/routing/storage.js';
 import { sizeInBytes } from '../../../workflows/core/values/json.js';
 import { outcome, statsOf, World } from './world.js';
@@ -63,6 +66,20 @@ describe('the saved memory', () => {
       for (const [name, task] of tasks) memory.tasks.set(name, task);
     }
     expect(save(memory).tasks).toHaveLength(200);
+  });
+
+  it('of 0.1.0 shows the statistics that 0.1.0 showed, and keeps its skills, pins and disables', () => {
+    const stored = JSON.parse(readFileSync(new URL('memory-0.1.0.json', import.meta.url), 'utf8'));
+    const memory = load(JSON.parse(JSON.stringify(save(load(stored.saved)))));
+    expect(JSON.parse(JSON.stringify(statistics(memory)))).toEqual(stored.statistics);
+    const next = (task: string, ...agents: string[]) => choose(memory, { task, agents, after: [] });
+    expect(next('sort', 'rules', 'legacy')).toEqual({ agent: 'legacy', why: 'An operator pinned it.' });
+    expect(next('sort', 'model', 'rules')).toEqual({ agent: 'rules', why: 'Every other agent is disabled.' });
+    learn(memory, outcome('model', 'success'), 0);
+    expect(next('write', 'rules', 'model')).toEqual({
+      agent: 'model',
+      why: expect.stringMatching(/likeliest.*: [89]\d%/),
+    });
   });
 
   it('does not grow with agents that come and go', () => {

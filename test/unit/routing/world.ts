@@ -7,6 +7,8 @@ import type { AgentStats } from '../../../workflows/core/routing/types.js';
 
 export interface Behaviour {
   rate: number;
+  /** Its rate on work that another agent has failed. The default is `rate`. */
+  asFallback?: number;
   /** How it fails. The default is `wrong`. */
   kind?: Failure['kind'];
   durationMs?: number;
@@ -52,8 +54,8 @@ export class World {
     for (let after: Failure[] = []; after.length < 4; ) {
       const question = { task, agents: Object.keys(agents), after, weights: this.weights };
       const agent = choose(this.memory, question)?.agent as string;
-      const { rate, kind = 'wrong', ...spent } = agents[agent] as Behaviour;
-      const succeeded = this.#random() < rate;
+      const { rate, asFallback = rate, kind = 'wrong', ...spent } = agents[agent] as Behaviour;
+      const succeeded = this.#random() < (after.length > 0 ? asFallback : rate);
       learn(this.memory, outcome(agent, succeeded ? 'success' : kind, { task, after, ...spent }), 0);
       tried.push(agent);
       if (succeeded) break;

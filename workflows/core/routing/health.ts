@@ -5,36 +5,24 @@
 
 /** The share of its usual successes that an agent delivers when it is well, ailing, failing and down. */
 const LEVELS = [1, 0.65, 0.35, 0.01];
+/** The belief in each level of trouble when nothing recent is known: on all of an agent's tasks, and on one alone. */
+const TROUBLE = { agent: 0.03, task: 0.005 };
+/** How much of what is recent fades with each piece of work. */
+export const FADING = 0.003;
 
 /** The belief in each level. It adds up to 1. */
 export type Health = number[];
+type Scope = keyof typeof TROUBLE;
 
-/** An agent can be in trouble everywhere, or on one task alone. */
-export type Scope = 'agent' | 'task';
-
-const HEALTH = {
-  /** The belief in each kind of trouble when nothing recent is known. */
-  agent: 0.03,
-  task: 0.005,
-  /** How much of a belief fades with each piece of work. */
-  fading: 0.003,
-  /** The share of that belief which a new agent begins with. */
-  start: 0.1,
-};
-
-export function newHealth(scope: Scope): Health {
-  const trouble = HEALTH[scope] * HEALTH.start;
-  return LEVELS.map((_, i) => (i === 0 ? 1 - trouble * (LEVELS.length - 1) : trouble));
-}
+export const newHealth = (): Health => LEVELS.map((_, i) => Number(i === 0));
 
 /** Old evidence fades, so a well agent is never above suspicion and one that was down gets another chance. */
 export function fade(health: Health, scope: Scope, steps: number): void {
-  const faded = Math.min(1, HEALTH.fading * steps);
   let well = 1;
   for (let i = 1; i < health.length; i++) {
-    const belief = (health[i] ?? 0) * (1 - faded) + HEALTH[scope] * faded;
-    health[i] = belief;
-    well -= belief;
+    const belief = health[i] ?? 0;
+    health[i] = belief + (TROUBLE[scope] - belief) * FADING * steps;
+    well -= health[i] ?? 0;
   }
   health[0] = well;
 }
@@ -60,3 +48,6 @@ export function levelOf(health: Health, hope = 1): number {
   const extra = (hope - 1) * chanceOfWell(health);
   return (level + extra) / (1 + extra);
 }
+
+/** Where an agent's health rests for lack of news alone. */
+export const IDLE_HEALTH = 1 - (TROUBLE.agent + TROUBLE.task) * LEVELS.reduce((lost, level) => lost + 1 - level, 0);

@@ -27,16 +27,19 @@ export function openJournal(run: string, { memory, senders }: Carried = {}): Jou
   return { run, memory: memory ? load(memory) : newMemory(), senders: new Map(senders), batches: [], entries: 0 };
 }
 
-/** Ignores anything but a batch that has not been counted yet. */
-export function count(journal: Journal, signalled: unknown): void {
+/** Counts what is sound in a batch that has not been counted yet. It returns what was garbled, for the log. */
+export function count(journal: Journal, signalled: unknown): unknown[] {
   const { senders, memory } = journal;
-  const batch = readBatch(signalled);
-  if (!batch || batch.number <= (senders.get(batch.sender) ?? 0)) return;
+  const read = readBatch(signalled);
+  if (!read) return [signalled];
+  const { garbled, ...batch } = read;
+  if (batch.number <= (senders.get(batch.sender) ?? 0)) return [];
   senders.delete(batch.sender);
   senders.set(batch.sender, batch.number);
   journal.batches.push(batch);
   journal.entries += batch.entries.length;
   for (const entry of batch.entries) apply(memory, entry);
+  return garbled;
 }
 
 export function newsOf({ run, memory, senders, batches }: Journal, { sender, cursor: read }: NewsQuestion): News {

@@ -1,8 +1,8 @@
 /** How one outcome changes the memory. */
 
-import { chanceOfWell, fade, levelOf, observe } from './health.js';
+import { chanceOfWell, FADING, fade, levelOf, observe } from './health.js';
 import type { Failure, Outcome } from './outcome.js';
-import { fitShared, fitTask, usualChance } from './skill.js';
+import { fitAgent, fitTask, usualChance } from './skill.js';
 import {
   agentOf,
   findPairing,
@@ -14,11 +14,15 @@ import {
   type TaskMemory,
   taskOf,
 } from './state.js';
-import { countAttempt, noteError, takeBackSuccess } from './usage.js';
+import { countAttempt, noteError, takeBackSuccess, type Usage } from './usage.js';
 
-/** A quiet minute fades health as much as one piece of work does, up to this many. */
+/**
+ * The attempts that a tally holds, so that lasting change wins in the end. Fallbacks' tallies are short because the
+ * best agent on hard work need not be the best on fresh work: however many there are, first attempts can outweigh them.
+ */
+const REMEMBERED = { first: 2000, fallback: 60 };
+/** A quiet minute counts as a piece of work, up to this many. */
 const QUIET_MINUTES = 50;
-const REMEMBERED_RETRIES = 50;
 
 /** Errors say nothing of how hard the work is, so only wrong answers count. */
 export function stageOf(after: Failure[]): number {
@@ -38,43 +42,51 @@ function judgeHealth(memory: Memory, pairing: Pairing, succeeded: boolean, chanc
   observe(pairing.health, succeeded, (level) => chanceAt(level * general));
 }
 
-function add(tally: Tally | undefined, weight: number, succeeded: boolean): void {
-  if (!tally) return;
+/** Tallies learn from an attempt only as far as the agent looks well, so an outage does not spoil them. */
+const wellness = (memory: Memory, pairing: Pairing): number =>
+  chanceOfWell(agentOf(memory, pairing.agent).health) * chanceOfWell(pairing.health);
+
+function scale(tally: Tally, factor: number): void {
+  tally[0] *= factor;
+  tally[1] *= factor;
+}
+
+function add(tally: Tally, weight: number, succeeded: boolean): void {
   tally[0] += weight;
   if (succeeded) tally[1] += weight;
 }
 
-/** The chance that an agent's failure on fresh work came from its health, and not from the work being hard. */
-const illnessOdds = (usual: number, level: number): number => (1 - level) / (1 - usual * level);
+/**
+ * Work that an ill agent failed is no harder for it, so a fallback's success casts doubt on the first agent's health.
+ * Returns the chance that the work was hard.
+ */
+function judgeFirstAgent(memory: Memory, task: TaskMemory, fallback: Pairing, { result, after }: Outcome): number {
+  const first = findPairing(task, after.find(({ kind }) => kind === 'wrong')?.agent ?? '');
+  if (!first) return 1;
+  const firstUsual = usualChance(task, first, 0);
+  const wasHard = (level: number): number => ((1 - firstUsual) * level) / (1 - firstUsual * level);
+  const believed = wasHard(healthOf(memory, first));
+  if (first !== fallback && stageOf(after) === 1) {
+    const [fresh, hard] = [usualChance(task, fallback, 0), usualChance(task, fallback, 1)];
+    const own = healthOf(memory, fallback);
+    judgeHealth(memory, first, result === 'success', (level) => own * (fresh + wasHard(level) * (hard - fresh)));
+  }
+  return believed;
+}
 
-/** Skill learns from an attempt only as far as the agent looks well, so an outage does not spoil it. */
-const wellness = (memory: Memory, pairing: Pairing): number =>
-  chanceOfWell(agentOf(memory, pairing.agent).health) * chanceOfWell(pairing.health);
+/** An agent's very first error, or one that follows another, tells against its health alone. */
+const mayBeOutage = ({ attempts, successes, failing }: Usage): boolean => attempts === successes || failing === 'error';
 
 function learnFromAttempt(memory: Memory, task: TaskMemory, pairing: Pairing, outcome: Outcome): void {
   const succeeded = outcome.result === 'success';
   const stage = stageOf(outcome.after);
-  const first =
-    stage > 0 ? findPairing(task, outcome.after.find(({ kind }) => kind === 'wrong')?.agent ?? '') : undefined;
   const usual = usualChance(task, pairing, stage);
-  const easier = usualChance(task, pairing, Math.max(0, stage - 1));
-  const firstUsual = first ? usualChance(task, first, 0) : 0;
-  const chanceGiven = (ill: number): number => ill * easier + (1 - ill) * usual;
-
-  // Work that an ill agent failed is no harder for it, and belongs to the stage before.
-  const ill = first ? illnessOdds(firstUsual, healthOf(memory, first)) : 0;
-  const chance = chanceGiven(ill);
-  const level = healthOf(memory, pairing);
-  judgeHealth(memory, pairing, succeeded, (own) => own * chance);
-  // A fallback that succeeds shows that the work was not so hard, which casts doubt on the first agent's health.
-  if (first && first !== pairing && stage === 1) {
-    judgeHealth(memory, first, succeeded, (its) => level * chanceGiven(illnessOdds(firstUsual, its)));
-  }
-
-  const weight = wellness(memory, pairing);
-  const easierShare = ill * (succeeded ? easier / chance : (1 - easier) / (1 - chance));
-  add(pairing.tallies[stage - 1], weight * easierShare, succeeded);
-  add(pairing.tallies[stage], weight * (1 - easierShare), succeeded);
+  const belongsToStage = judgeFirstAgent(memory, task, pairing, outcome);
+  judgeHealth(memory, pairing, succeeded, (level) => level * usual);
+  if (outcome.result === 'error' && mayBeOutage(pairing.usage)) return;
+  const tally = pairing.tallies[stage] as Tally;
+  add(tally, belongsToStage * wellness(memory, pairing), succeeded);
+  scale(tally, Math.min(1, (stage === 0 ? REMEMBERED.first : REMEMBERED.fallback) / tally[0]));
 }
 
 /** Errors come in bursts, so retries have a tally of their own and say nothing of skill. */
@@ -111,34 +123,32 @@ function passTime(memory: Memory, task: TaskMemory, at: number): void {
     agent.idle += steps;
     agent.sinceSuccess += steps;
     // Cancelled attempts are never reported.
-    agent.underWay *= 0.98 ** steps;
-    const keep = pairing.retries[0] > REMEMBERED_RETRIES ? 0.9 : 0.999;
-    pairing.retries[0] *= keep;
-    pairing.retries[1] *= keep;
+    agent.underWay *= 1 - FADING * steps;
+    scale(pairing.retries, 1 - FADING);
   }
 }
 
 export function learn(memory: Memory, outcome: Outcome, at: number): void {
-  const { result, after, agent } = outcome;
+  const { result, after } = outcome;
   const task = taskOf(memory, outcome.task);
-  const pairing = pairingOf(memory, task, agent);
+  const pairing = pairingOf(memory, task, outcome.agent);
+  const agent = agentOf(memory, outcome.agent);
   if (result === 'overruled') {
     // The success may have been forgotten since, by a reset.
     if (pairing.usage.successes === 0) return;
     learnFromOverruling(memory, task, pairing);
   } else {
     if (after.length === 0) passTime(memory, task, at);
-    const own = agentOf(memory, agent);
-    own.underWay = Math.max(0, own.underWay - 1);
-    own.idle = 0;
-    if (result === 'success') own.sinceSuccess = 0;
-    countAttempt(task, pairing.usage, outcome, at);
-    if (isRetry(after, agent)) learnFromRetry(memory, pairing, result === 'success');
+    agent.underWay = Math.max(0, agent.underWay - 1);
+    agent.idle = 0;
+    if (result === 'success') agent.sinceSuccess = 0;
+    if (isRetry(after, agent.name)) learnFromRetry(memory, pairing, result === 'success');
     else learnFromAttempt(memory, task, pairing, outcome);
+    countAttempt(task, pairing.usage, outcome, at);
   }
-  if (result !== 'success') agentOf(memory, agent).hasFailed = true;
+  if (result !== 'success') agent.hasFailed = true;
   noteError(memory, outcome, at);
   task.lastUsedAt = Math.max(task.lastUsedAt, at);
   fitTask(memory, task);
-  if (--memory.untilRefit <= 0) fitShared(memory);
+  fitAgent(memory, agent);
 }

@@ -92,10 +92,13 @@ function isEntry(value: unknown): value is Entry {
 }
 
 /** Anyone who can reach Temporal can send a signal, and a handler that throws would stop the memory for good. */
-export function readBatch(value: unknown): Batch | undefined {
+export function readBatch(value: unknown): (Batch & { garbled: unknown[] }) | undefined {
   if (!isObject(value) || !isName(value.sender) || !Array.isArray(value.entries)) return undefined;
-  const entries = (value.entries as unknown[])
+  const number = amount(value.number);
+  if (!number) return undefined;
+  const all: unknown[] = value.entries;
+  const entries = all
     .filter(isEntry)
     .map((entry) => ('outcome' in entry ? { outcome: tidyOutcome(entry.outcome), at: entry.at } : entry));
-  return { sender: value.sender, number: amount(value.number) ?? 0, entries };
+  return { sender: value.sender, number, entries, garbled: all.filter((entry) => !isEntry(entry)) };
 }

@@ -63,12 +63,6 @@ export interface RecentError {
 export interface Memory {
   agents: Map<string, AgentMemory>;
   tasks: Map<string, TaskMemory>;
-  /** For each stage, how much ease tasks usually lose against the stage before. */
-  drops: number[];
-  /** How far an agent's skill on one task strays from its skill on others, as a variance. */
-  spread: number;
-  /** Outcomes to go until everything is fitted again. */
-  untilRefit: number;
   /** Oldest first. */
   errors: RecentError[];
 }
@@ -79,28 +73,26 @@ export interface Memory {
  */
 export const STAGES = 4;
 
+/** What is believed before there are records, in log-odds. */
 export const PRIOR = {
-  /** Variances, in log-odds: of agents' skill, of their extra skill on one task, and of tasks' ease. */
+  /** The variances of agents' skill, of their extra skill on one task, and of tasks' ease. */
   skill: 0.64,
-  spread: 0.25,
+  speciality: 0.25,
   ease: 2.25,
-  /** Variances of the usual drop from one stage to the next, and of one task's drop around it. */
-  usualDrop: 4,
+  /** How much ease is lost from one stage to the next, and the variance of that. */
+  usualDrop: 0.8,
   drop: 0.3,
 };
 
-const perStage = <Value>(make: () => Value): Value[] => Array.from({ length: STAGES }, make);
+const perStage = <Value>(make: (stage: number) => Value): Value[] => Array.from({ length: STAGES }, (_, i) => make(i));
 
-export function newMemory(): Memory {
-  const drops = perStage(() => 0);
-  return { agents: new Map(), tasks: new Map(), drops, spread: PRIOR.spread, untilRefit: 0, errors: [] };
-}
+export const newMemory = (): Memory => ({ agents: new Map(), tasks: new Map(), errors: [] });
 
 export function agentOf(memory: Memory, name: string): AgentMemory {
   let agent = memory.agents.get(name);
   if (!agent) {
     const activity = { hasFailed: false, underWay: 0, idle: 0, sinceSuccess: 0 };
-    agent = { name, skill: 0, variance: PRIOR.skill, health: newHealth('agent'), ...activity };
+    agent = { name, skill: 0, variance: PRIOR.skill, health: newHealth(), ...activity };
     memory.agents.set(name, agent);
   }
   return agent;
@@ -112,7 +104,7 @@ export function taskOf(memory: Memory, name: string): TaskMemory {
     task = {
       name,
       pairings: [],
-      ease: perStage(() => 0),
+      ease: perStage((stage) => 0 - stage * PRIOR.usualDrop),
       stretches: { starts: [], size: 5, filled: 0 },
       lastUsedAt: 0,
     };
@@ -128,7 +120,7 @@ export function newPairing(memory: Memory, task: TaskMemory, agent: string): Pai
     evidence: 0,
     tallies: perStage(() => [0, 0]),
     retries: [0, 0],
-    health: newHealth('task'),
+    health: newHealth(),
     usage: newUsage(task.stretches.starts.length),
   };
 }

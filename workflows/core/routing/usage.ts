@@ -23,15 +23,13 @@ export interface Usage {
   usualMs?: number;
   usualCost?: number;
   series: Stretch[];
-  /** Runs of failures in a row. One that begins with a wrong answer counts twice. */
-  badSpells: number;
   /** How its latest attempt failed, if it did. */
   failing?: Failure['kind'];
 }
 
 export function newUsage(stretches: number): Usage {
   const series = Array.from({ length: stretches }, (): Stretch => [0, 0, 0]);
-  return { attempts: 0, successes: 0, totalMs: 0, cost: 0, tokens: 0, recentMs: [], series, badSpells: 0 };
+  return { attempts: 0, successes: 0, totalMs: 0, cost: 0, tokens: 0, recentMs: [], series };
 }
 
 export const attemptsOf = ({ pairings }: TaskMemory): number =>
@@ -70,18 +68,12 @@ const averaged = (average: number | undefined, value: number | undefined, count:
     ? (value ?? average)
     : average + (value - average) / Math.min(count, RECENT_DURATIONS);
 
-function noteEnding(usage: Usage, result: Outcome['result']): void {
-  const failing = result === 'success' ? undefined : result === 'error' ? 'error' : 'wrong';
-  if (failing && !usage.failing) usage.badSpells += failing === 'error' ? 1 : 2;
-  usage.failing = failing;
-}
-
 export function countAttempt(task: TaskMemory, usage: Usage, outcome: Outcome, at: number): void {
   const successes = outcome.result === 'success' ? 1 : 0;
   const durationMs = Math.round(outcome.durationMs ?? 0);
   advanceSeries(task, at);
   usage.series.push(sumOf([usage.series.pop() ?? [0, 0, 0], [1, successes, durationMs]]));
-  noteEnding(usage, outcome.result);
+  usage.failing = outcome.result === 'error' || outcome.result === 'wrong' ? outcome.result : undefined;
   usage.attempts++;
   usage.successes += successes;
   usage.totalMs += durationMs;
@@ -94,7 +86,6 @@ export function countAttempt(task: TaskMemory, usage: Usage, outcome: Outcome, a
 }
 
 export function takeBackSuccess(usage: Usage): void {
-  noteEnding(usage, 'overruled');
   usage.successes--;
   const stretch = usage.series.findLast(([, successes]) => successes > 0);
   if (stretch) stretch[1]--;
