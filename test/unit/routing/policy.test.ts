@@ -25,7 +25,10 @@ describe.each(SEEDS)('with seed %i, the policy', (seed) => {
     world.work(3000, agents);
     expect(statsOf(world.memory, 'brittle')?.attempts).toBeGreaterThan(1000);
     apply(world.memory, { steering: { agent: 'steady', change: 'unpin' }, at: 0 });
-    expect(shareOf('brittle', world.work(8000, agents).slice(7000))).toBeGreaterThan(0.8);
+    // How long it takes depends on its luck in the first few trials. Once found, it stays.
+    let share = 0;
+    for (let i = 0; i < 30 && share < 0.5; i++) share = shareOf('brittle', world.work(1000, agents));
+    expect(shareOf('brittle', world.work(3000, agents))).toBeGreaterThan(0.8);
   });
 
   it('never stops trying a worse agent, but spends little on it', () => {

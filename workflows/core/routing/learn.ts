@@ -21,6 +21,8 @@ import { countAttempt, noteError, takeBackSuccess, type Usage } from './usage.js
  * best agent on hard work need not be the best on fresh work: however many there are, first attempts can outweigh them.
  */
 const REMEMBERED = { first: 2000, fallback: 60 };
+/** How many attempts of a fallback's tally the model is worth. */
+const MODEL_ATTEMPTS = 20;
 /** A quiet minute counts as a piece of work, up to this many. */
 const QUIET_MINUTES = 50;
 
@@ -80,11 +82,13 @@ const mayBeOutage = ({ attempts, successes, failing }: Usage): boolean => attemp
 function learnFromAttempt(memory: Memory, task: TaskMemory, pairing: Pairing, outcome: Outcome): void {
   const succeeded = outcome.result === 'success';
   const stage = stageOf(outcome.after);
-  const usual = usualChance(task, pairing, stage);
+  const tally = pairing.tallies[stage] as Tally;
+  const modelled = usualChance(task, pairing, stage);
+  // An agent that is always poor at hard work must not look ill for it, so as a fallback it is held to its own tally.
+  const usual = stage === 0 ? modelled : (tally[1] + MODEL_ATTEMPTS * modelled) / (tally[0] + MODEL_ATTEMPTS);
   const belongsToStage = judgeFirstAgent(memory, task, pairing, outcome);
   judgeHealth(memory, pairing, succeeded, (level) => level * usual);
   if (outcome.result === 'error' && mayBeOutage(pairing.usage)) return;
-  const tally = pairing.tallies[stage] as Tally;
   add(tally, belongsToStage * wellness(memory, pairing), succeeded);
   scale(tally, Math.min(1, (stage === 0 ? REMEMBERED.first : REMEMBERED.fallback) / tally[0]));
 }
