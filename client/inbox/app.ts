@@ -3,14 +3,14 @@ import { etag } from 'hono/etag';
 import { createAnswering } from './answering.js';
 import { apiRoutes } from './api.js';
 import type { ErrorBody } from './api-types.js';
-import { limitBody, ownHostOnly, ownPostsOnly, protectPages } from './guards.js';
 import type { Inbox } from './inbox.js';
 import { messagePage, pageRoutes } from './pages.js';
+import { limitBody, ownHostOnly, ownPostsOnly, protectPages } from './protections.js';
 import { asRefused, Refused } from './refused.js';
 import { signInRoutes } from './sign-in.js';
 import { slackRoutes } from './slack-clicks.js';
 
-/** The order matters: each guard covers only what comes after it. */
+/** The order matters: each protection covers only what comes after it. */
 export function createApp(inbox: Inbox): Hono {
   const sendAnswer = createAnswering(inbox.client);
   const app = new Hono().use(protectPages, async (context, next) => {

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ANSWERS_PER_HOUR } from '../../client/inbox/answering.js';
-import { MAX_BODY_BYTES } from '../../client/inbox/guards.js';
+import { MAX_BODY_BYTES } from '../../client/inbox/protections.js';
 import { eventually, openDesk } from '../support/refund-desk.js';
 import { openInbox, send } from './visitors.js';
 
