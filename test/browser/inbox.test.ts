@@ -220,12 +220,22 @@ test('a draft is sent back with a note, and then rejected with a reason', async 
   expect(desk.paid('O-22')).toEqual([]);
 });
 
-test('an unknown outcome is settled', async () => {
+test('an unknown outcome shows who waits for its lock, is released, and is settled', async () => {
   const asked = await desk.ask('single', 'lost-23');
   await open(clerk, asked);
   await button(clerk, 'Approve').click();
   await open(clerk, await desk.nextRequest(asked.runId, asked.requestId));
+  const behind = await desk.ask('single', 'O-24');
+  await desk.client.answer({ ...behind, answer: 'yes', by: 'clerk@example.com', groups: ['finance'] });
+  await lead.goto(`${inbox.url}/run?id=${encodeURIComponent(behind.runId)}`);
+  await lead.getByRole('link', { name: asked.runId }).waitFor();
+  await checkLooks(lead, 'run-behind');
+  await sees(clerk, '1 run waits behind it.');
   await checkLooks(clerk, 'outcome');
+
+  await answerInDialog(clerk, 'Release locks', 'They are other orders.');
+  await sees(lead, 'The action took effect');
+  await clerk.getByText('It holds a lock').waitFor({ state: 'detached' });
   await answerInDialog(clerk, 'It happened', 'It is on the statement.');
   expect((await desk.ended(asked.runId)).action).toMatchObject({ outcome: 'done', settledBy: 'clerk@example.com' });
   expect(desk.paid('lost-23')).toHaveLength(1);
