@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import type { AgentContext } from '../../definitions/agent.js';
 import type { AnyTaskAgent } from '../any-task-agent.js';
+import { withoutFetchTimeouts } from '../whole-timeout.js';
 import { formatOf } from './answer-format.js';
 import type { Schema } from './empty-fields.js';
 import { assertFinished, explainModelError } from './errors.js';
 import { describeWork, systemMessage, withFeedback } from './prompt.js';
 import { readAnswer } from './read-answer.js';
-import { withoutFetchTimeouts } from './whole-timeout.js';
 
 type ModelSettings = Omit<CallSettings, 'maxRetries' | 'abortSignal' | 'timeout'> &
   Pick<Parameters<typeof generateText>[0], 'providerOptions'>;
