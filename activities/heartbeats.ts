@@ -13,7 +13,7 @@ export interface StallCover {
 }
 
 /** What the worker would tell a codec about this activity's payloads. */
-function placeOf({ options: { namespace } }: Client, { info }: Context): ActivitySerializationContext {
+export function placeOf({ options: { namespace } }: Client, { info }: Context): ActivitySerializationContext {
   const { activityId, workflowExecution } = info;
   return { type: 'activity', namespace, workflowId: workflowExecution?.workflowId, activityId, isLocal: false };
 }

@@ -1,7 +1,6 @@
 import { ApplicationFailure } from '@temporalio/common';
 import { type Call, type Calls, FAILURES, type Reply } from '../workflows/core/protocol/activities.js';
 import type { Preparation } from '../workflows/core/protocol/start.js';
-import { runsAhead } from '../workflows/core/review/plan.js';
 import type { Json } from '../workflows/core/values/json.js';
 import { attemptAction, changeClaim } from './action/attempt-action.js';
 import { lookUp } from './action/call-action.js';
@@ -13,7 +12,7 @@ import { findEarlier } from './find-earlier.js';
 import { notify } from './notices/notify.js';
 import { checkEdit } from './review/check-edit.js';
 import { checkRound } from './review/check-round.js';
-import { planAhead, planRound } from './review/planning.js';
+import { planRound } from './review/planning.js';
 import { runAhead } from './review/run-ahead.js';
 import type { Router } from './routing/router.js';
 import { messageOf } from './secrets.js';
@@ -52,13 +51,10 @@ export function createActivities(registry: Registry, router: Router, services: S
     countersignPrepare: async ({ job, inputs }) =>
       Promise.all(inputs.map((input) => prepare(registry.job(job), input))),
     countersignFindEarlier: (call) => findEarlier(registry, services, call),
-    async countersignDescribeJob(call) {
-      const job = registry.job(call.job);
-      const spec = { ...(await describeJob(job, call)), signed: services.verifier && true };
-      if (!call.whole || spec.review.guard || runsAhead(spec.review.steps)) return spec;
-      const first = { job: job.name, input: call.input as Json, round: 1, problems: [], fresh: [], faulted: {} };
-      return { ...spec, planned: await planAhead(router, job, first) };
-    },
+    countersignDescribeJob: async (call) => ({
+      ...(await describeJob(registry.job(call.job), call)),
+      signed: services.verifier && true,
+    }),
     async countersignDescribeTask(address) {
       await router.ready();
       const task = registry.task(address);

@@ -3,6 +3,7 @@ import type { JobHandle } from '../workflows/core/protocol/start.js';
 import { onlyKnown, refuse } from '../workflows/core/values/options.js';
 import { readLimits, withQueues } from './keepers/limits.js';
 import { listPending, listRuns, runOf } from './lists/lists.js';
+import { approvalReader } from './routing/approvals.js';
 import { readStats, steerAgent } from './routing/stats.js';
 import { sendAnswer } from './runs/answer.js';
 import { cancelRun } from './runs/cancel.js';
@@ -72,7 +73,10 @@ export function clientOn(
     answer: explaining((answer) => sendAnswer(context, answer)),
     cancel: explaining((runId, { by } = {}) => cancelRun(context, checkRunId(runId), by)),
     limits: explaining(() => readLimits(context)),
-    stats: explaining((job) => readStats(temporal, job)),
+    stats: explaining(async (name) => {
+      const jobs = await readStats(temporal, name);
+      return Promise.all(jobs.map(async (stats) => ({ ...stats, approvals: await approvalsOf(stats.job) })));
+    }),
     steer: explaining((options) => steerAgent(temporal, options)),
     async *audit(options) {
       yield* (await import('./audit/audit.js')).audit(client, options);
@@ -80,6 +84,7 @@ export function clientOn(
     temporal,
     close,
   };
+  const approvalsOf = approvalReader(client);
   return client;
 }
 

@@ -2,18 +2,23 @@ import type { Client, ConnectionLike } from '@temporalio/client';
 import type { PayloadCodec } from '@temporalio/common';
 import type { Answer, RequestKind, RequestSummary, RunRecord, Verdict } from '../workflows/core/protocol/record.js';
 import type { JobHandle } from '../workflows/core/protocol/start.js';
-import type { JobStats, Steered, SteerOptions } from '../workflows/core/routing/types.js';
+import type { ApprovalStats } from '../workflows/core/record/first-answer.js';
+import type { JobStats as LearnedStats, Steered, SteerOptions } from '../workflows/core/routing/types.js';
 import type { Json } from '../workflows/core/values/json.js';
 import type { Person } from '../workflows/core/values/people.js';
 
 export type {
   AgentStats,
-  JobStats,
   SeriesPoint,
   Steered,
   SteerOptions,
   TaskStats,
 } from '../workflows/core/routing/types.js';
+
+export interface JobStats extends LearnedStats {
+  /** Of its latest 200 finished runs that asked people. Absent where none was decided. */
+  approvals?: ApprovalStats;
+}
 
 export interface ConnectOptions {
   /** The default is `TEMPORAL_ADDRESS`, or `127.0.0.1:7233`. */
@@ -74,6 +79,8 @@ export interface RunFilter extends Paging {
   /** Runs that started before this time. */
   to?: Date;
   finished?: boolean;
+  /** Only runs that have asked people something. */
+  asked?: boolean;
   /** Only runs that this person asked for or was asked about. */
   person?: Person;
 }

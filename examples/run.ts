@@ -2,7 +2,7 @@
 
 import { Argument, Command, InvalidArgumentError } from 'commander';
 
-export interface ExampleOptions {
+interface ExampleOptions {
   maxRounds?: number;
 }
 

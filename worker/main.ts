@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { addAnswerCommand } from './cli/commands/answer.js';
 import { addApproveCommand } from './cli/commands/approve.js';
 import { addAuditCommand } from './cli/commands/audit.js';
+import { addBacktestCommand } from './cli/commands/backtest.js';
 import { addCancelCommand } from './cli/commands/cancel.js';
 import { addDevCommand } from './cli/commands/dev.js';
 import { addDoctorCommand } from './cli/commands/doctor.js';
@@ -53,6 +54,7 @@ addLimitsCommand(program);
 addStatsCommand(program);
 addSteerCommand(program);
 addAuditCommand(program);
+addBacktestCommand(program);
 addDoctorCommand(program);
 program.commandsGroup('Help:').helpCommand('help [command]', "list a command's options");
 

@@ -2,17 +2,16 @@
 
 import { Context } from '@temporalio/activity';
 import type { GoAhead } from '../../workflows/core/protocol/acting.js';
-import { Heartbeats } from '../heartbeats.js';
+import { Heartbeats, placeOf } from '../heartbeats.js';
 import type { Services } from './services.js';
 
 const CONFIRM_POLL_MS = 100;
 
 /** Throws unless Temporal has stored these details for an attempt that it still waits for and that is not cancelled. */
 export function beatAndWait(goAhead: GoAhead): Promise<void> {
-  const { client, info } = Context.current();
-  const { namespace, workflowExecution, activityId } = info;
-  const place = { type: 'activity', namespace, workflowId: workflowExecution?.workflowId, activityId, isLocal: false };
-  return client.activity.heartbeat(info.taskToken, goAhead, { serializationContext: place as never });
+  const activity = Context.current();
+  const { client, info } = activity;
+  return client.activity.heartbeat(info.taskToken, goAhead, { serializationContext: placeOf(client, activity) });
 }
 
 export async function getGoAhead(services: Services, runId: string, goAhead: GoAhead, byMs: number): Promise<void> {

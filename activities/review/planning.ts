@@ -1,17 +1,13 @@
 import { ApplicationFailure } from '@temporalio/common';
 import type { PlanCall, Planned } from '../../workflows/core/protocol/activities.js';
-import { needsPlanning } from '../../workflows/core/review/plan.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { shorten } from '../../workflows/core/values/json.js';
 import type { Job } from '../definitions/job.js';
 import type { Router } from '../routing/router.js';
 import { messageOf } from '../secrets.js';
 import { firstChoice } from '../task/run-agent.js';
-import { resultWithin } from '../time-limit.js';
 import { callPure } from './call-pure.js';
 import { inputOf } from './checks.js';
-
-const PLAN_AHEAD_MS = 1000;
 
 async function callPlanner(job: Job, { input, problems, round }: PlanCall): Promise<string[]> {
   const { plan } = job;
@@ -46,12 +42,4 @@ export async function planRound(router: Router, job: Job, call: PlanCall): Promi
     if (expectedMs !== undefined) reply.expectedMs[name] = Math.ceil(expectedMs);
   }
   return reply;
-}
-
-/** A plan for a round that has not begun. If that is slow or fails, the round asks for its plan itself. */
-export async function planAhead(router: Router, job: Job, call: PlanCall): Promise<Planned | undefined> {
-  const { review } = job.spec;
-  if (!needsPlanning(review) || typeof review.planner === 'object') return undefined;
-  const planning = router.ready().then(() => planRound(router, job, call));
-  return resultWithin(PLAN_AHEAD_MS, planning).catch(() => undefined);
 }

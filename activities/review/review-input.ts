@@ -1,7 +1,7 @@
 import { Context } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
-import type { ReviewStart } from '../../workflows/core/review/rounds.js';
+import type { ReviewStart } from '../../workflows/core/protocol/activities.js';
 import type { Json } from '../../workflows/core/values/json.js';
 
 const inputs = new LRUCache<string, string>({ max: 32 });

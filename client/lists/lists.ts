@@ -66,7 +66,7 @@ export async function listPending(context: ClientContext, filter: PendingFilter 
 }
 
 export async function listRuns(context: ClientContext, filter: RunFilter = {}): Promise<Page<RunSummary>> {
-  const { job, from, to, finished, person } = filter;
+  const { job, from, to, finished, asked, person } = filter;
   const { items, nextPageToken } = await search(
     context,
     [
@@ -75,6 +75,7 @@ export async function listRuns(context: ClientContext, filter: RunFilter = {}): 
       to && `StartTime < ${literal(to.toISOString())}`,
       finished === false ? RUNNING : `ExecutionStatus != 'ContinuedAsNew'`,
       finished === true && `ExecutionStatus != 'Running'`,
+      asked && `${REQUESTS.name} IS NOT NULL`,
       ofPerson(person, readerToken),
     ],
     filter,

@@ -3,10 +3,10 @@
  * find those. It answers ten queries a second, so starts share one listing for each job.
  */
 
+import type { Client } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
 import { partsOfRunId, restartPrefixOf } from '../../workflows/core/protocol/names.js';
 import { everyItem } from '../lists/paging.js';
-import type { ClientContext } from '../temporal/context.js';
 import { lacksIndex } from '../temporal/faults.js';
 import { literal, search } from '../temporal/search.js';
 
@@ -28,7 +28,7 @@ function note({ generations }: Listing, runId: string): void {
 export class Restarts {
   readonly #listings: LRUCache<string, Listing>;
 
-  constructor(context: ClientContext) {
+  constructor(context: { temporal: Client }) {
     this.#listings = new LRUCache<string, Listing>({
       max: 1000,
       ttl: REFRESH_MS,

@@ -5,7 +5,6 @@ import type { Client, WorkflowExecutionInfo } from '@temporalio/client';
 import { defaultPayloadConverter, type Payload, type Timestamp } from '@temporalio/common';
 import { refuse, wholeNumber } from '../../workflows/core/values/options.js';
 import type { Page, Paging } from '../types.js';
-import type { ClientContext } from './context.js';
 import { decodePayload } from './decode-payload.js';
 import { lacksAttributes } from './faults.js';
 
@@ -74,7 +73,7 @@ async function listedFrom(temporal: Client, raw: WorkflowExecutionInfo['raw']): 
 
 /** Conditions that are not text are left out. */
 export async function search(
-  { temporal }: ClientContext,
+  { temporal }: { temporal: Client },
   conditions: (string | false | undefined)[],
   { pageSize = 100, pageToken }: Paging = {},
 ): Promise<Page<Listed>> {

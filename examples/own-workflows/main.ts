@@ -1,17 +1,12 @@
 import { fileURLToPath } from 'node:url';
-import type { Notice } from 'countersign';
 import { connect } from 'countersign/client';
 import { refund } from '../refund/refund.js';
 import { ledger, shop } from '../refund/shop.js';
 import { TASK_QUEUE, withOwnWorker } from '../support/own-worker.js';
 import { withServer } from '../support/server.js';
+import type { Activities } from './activities.js';
 import { readTicket } from './tasks.js';
 import type { handleTicket } from './workflows.js';
-
-export interface Activities {
-  tellLead(notice: Notice): Promise<void>;
-  pay(draft: { orderId: string; amount: number }, idempotencyKey: string): Promise<unknown>;
-}
 
 const workflowsPath = fileURLToPath(new URL('workflows.ts', import.meta.url));
 

@@ -1,7 +1,7 @@
 import { proxyActivities, workflowInfo } from '@temporalio/workflow';
 import { confirm, planExecuteReview, runTask } from 'countersign/workflow';
 import type { refund } from '../refund/refund.js';
-import type { Activities } from './main.js';
+import type { Activities } from './activities.js';
 import type { readTicket } from './tasks.js';
 
 // The review runs as a child workflow, and the strategy memory as a workflow of its own.

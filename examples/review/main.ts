@@ -1,7 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { refund } from '../refund/refund.js';
 import { Refund } from '../refund/shop.js';
-import type { ExampleOptions } from '../run.js';
 import { TASK_QUEUE, withOwnWorker } from '../support/own-worker.js';
 import { printRound } from '../support/rounds.js';
 import { withServer } from '../support/server.js';
@@ -9,7 +8,7 @@ import type { reviewRefund } from './workflows.js';
 
 const workflowsPath = fileURLToPath(new URL('workflows.ts', import.meta.url));
 
-export async function main({ maxRounds }: ExampleOptions): Promise<object> {
+export async function main({ maxRounds }: { maxRounds?: number }): Promise<object> {
   const { status, rounds, evidence } = await withServer(({ address }) =>
     withOwnWorker({ address, workflowsPath, definitions: [refund] }, (temporal) =>
       temporal.workflow.execute<typeof reviewRefund>('reviewRefund', {

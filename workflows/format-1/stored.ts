@@ -23,12 +23,19 @@ export function goAheadOfFormat1(call: Omit<Format1Act, 'draft'>, startedAt: str
   return { action, idempotent: false };
 }
 
-/** Every record is read through this. Format 1 told of a lapse's cause only in the request that followed it. */
+/**
+ * Every record is read through this. Format 1 told of a lapse's cause only in the request that followed it, and kept
+ * no facts but the latest.
+ */
 export function currentRecord(stored: RunRecord | (Omit<RunRecord, 'format'> & { format: 1 })): RunRecord {
   if (stored.format !== 1) return stored;
   const rounds = stored.rounds.map((round) => {
     const next = stored.requests.find((request) => request.round === round.round && request.kind !== 'outcome');
     return round.origin === 'recheck' && next ? { ...round, reason: next.reason } : round;
   });
-  return { ...stored, format: 2, rounds };
+  const lastLapse = rounds.findLast(({ origin }) => origin === 'recheck')?.round ?? 0;
+  const requests = stored.requests.map((request) =>
+    (request.round ?? lastLapse) < lastLapse ? { ...request, shownOmitted: true } : request,
+  );
+  return { ...stored, format: 2, rounds, requests };
 }

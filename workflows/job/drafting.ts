@@ -1,9 +1,9 @@
 import { publish } from '../approval/publish.js';
 import { callLocal, problemOf } from '../call-activity.js';
+import type { ReviewStart } from '../core/protocol/activities.js';
 import { PRIORITIES } from '../core/protocol/priorities.js';
 import { factOf, markStale, sourceNames } from '../core/review/facts.js';
 import { stepsToRedo } from '../core/review/faults.js';
-import type { ReviewStart } from '../core/review/rounds.js';
 import { startReview } from '../review/review.js';
 import { adopt, budgetLeft, listActions, nextRound, type Phase, type Run } from './run.js';
 

@@ -8,6 +8,7 @@ import type { Vote } from '../core/protocol/acting.js';
 import type { PlannedAhead } from '../core/protocol/activities.js';
 import type { LateResult, Problem, RequestRecord, Round, RunStatus, Verdict } from '../core/protocol/record.js';
 import type { JobSpec, Ruling } from '../core/protocol/spec.js';
+import { withDisplay } from '../core/record/entries.js';
 import { displayOf, type Facts } from '../core/review/facts.js';
 import { costOfRound } from '../core/review/round.js';
 import type { Change } from '../core/values/changes.js';
@@ -91,7 +92,7 @@ export function listActions({ state, spec }: Run): void {
 }
 
 export function showFacts(run: Run, facts: Facts): void {
-  Object.assign(run.state.record, displayOf(run.spec.review, facts));
+  Object.assign(run.state.record, withDisplay(run.state.record, displayOf(run.spec.review, facts)));
 }
 
 /** Makes these rounds' result the current draft. Nothing that was approved or overridden before carries over to it. */

@@ -1,10 +1,11 @@
 import type { Priority } from '@temporalio/common';
 import { defineQuery, executeChild, setHandler, uuid4, workflowInfo } from '@temporalio/workflow';
 import { callLocal, checkingOptions } from '../call-activity.js';
+import type { ReviewStart } from '../core/protocol/activities.js';
 import { QUERIES, reviewIdOf, unfittedReviewIdOf, WORKFLOWS } from '../core/protocol/names.js';
 import type { Problem, Round } from '../core/protocol/record.js';
 import { evidenceOf, valuesOf } from '../core/review/facts.js';
-import { type ReviewEnd, type ReviewStart, runRounds } from '../core/review/rounds.js';
+import { type ReviewEnd, runRounds } from '../core/review/rounds.js';
 import { BOUNDS } from '../core/values/bounds.js';
 import type { Json } from '../core/values/json.js';
 import { onlyKnown, wholeNumber } from '../core/values/options.js';

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { describeApprovals } from '../../../workflows/core/record/first-answer.js';
 import { count, duration, reveal } from '../../../workflows/core/record/wording.js';
 import type { AgentStats, JobStats, TaskStats } from '../../types.js';
 import { useApi } from './api.js';
@@ -103,6 +104,14 @@ export function AgentsPage(): VNode {
         <Empty title="Nothing learned yet">Plots appear here once agents have done some work.</Empty>
       )}
       <div class="stack">
+        {stats.body?.items.map(
+          ({ job, approvals }) =>
+            approvals && (
+              <Banner key={job} tone="info" title={`Approvals of ${reveal(job)}`}>
+                <p>{describeApprovals(approvals)}</p>
+              </Banner>
+            ),
+        )}
         {tasks?.map(({ job, task }) => (
           <Task key={`${job}\n${task.task}`} job={job} stats={task} />
         ))}

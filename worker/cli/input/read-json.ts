@@ -60,17 +60,17 @@ export async function readJson(argument: string, linesHint = ''): Promise<Json> 
 }
 
 /** The lines that are not blank. Of a line past the limit, only enough is kept for `parseJson` to refuse it. */
-export async function* linesOf(source: string): AsyncGenerator<Line> {
+export async function* linesOf(source: string, mostCharacters = MAX_CHARACTERS): AsyncGenerator<Line> {
   let line = 0;
   let rest = '';
   for await (const part of textOf(source)) {
     // A carriage return at the very end waits for the line feed that may follow it.
     const texts = (rest + part).split(/\r?\n|\r(?!$)/);
-    rest = (texts.pop() ?? '').slice(-MAX_CHARACTERS - 1);
+    rest = (texts.pop() ?? '').slice(-mostCharacters - 1);
     for (const text of texts) {
       line += 1;
-      if (text.length > MAX_CHARACTERS || text.trim()) yield { line, text };
+      if (text.length > mostCharacters || text.trim()) yield { line, text };
     }
   }
-  if (rest.length > MAX_CHARACTERS || rest.trim()) yield { line: line + 1, text: rest };
+  if (rest.length > mostCharacters || rest.trim()) yield { line: line + 1, text: rest };
 }

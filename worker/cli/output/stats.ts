@@ -1,4 +1,5 @@
 import type { AgentStats, JobStats } from '../../../client/types.js';
+import { describeApprovals } from '../../../workflows/core/record/first-answer.js';
 import { duration } from '../../../workflows/core/record/wording.js';
 import { shorten } from '../../../workflows/core/values/json.js';
 import { paint, plain } from './terminal.js';
@@ -26,12 +27,13 @@ function cellsOf(stats: AgentStats): string[] {
 }
 
 /** One table for a job, so that the columns of all its tasks line up. */
-export function statsLines({ job, tasks }: JobStats): string[] {
+export function statsLines({ job, tasks, approvals }: JobStats): string[] {
   const rows = [HEADINGS, ...tasks.flatMap(({ agents }) => agents.map(cellsOf))];
   const widths = HEADINGS.map((_, column) => rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
   const aligned = (cells: string[]): string =>
     `  ${cells.map((cell, column) => cell[column === 0 ? 'padEnd' : 'padStart'](widths[column] ?? 0)).join('  ')}`;
-  return tasks.flatMap(({ task, agents }) => [
+  const people = approvals ? [paint('bold', `${plain(job)}: approvals`), `  ${describeApprovals(approvals)}`, ''] : [];
+  const tables = tasks.flatMap(({ task, agents }) => [
     paint('bold', `${plain(job)}: ${plain(task)}`),
     paint('dim', aligned(HEADINGS)),
     ...agents.map((agent) => aligned(cellsOf(agent))),
@@ -42,4 +44,5 @@ export function statsLines({ job, tasks }: JobStats): string[] {
     ),
     '',
   ]);
+  return [...tables, ...people];
 }

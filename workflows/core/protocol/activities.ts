@@ -1,14 +1,13 @@
 /** The activities that workflows call, and what passes between them. Stored histories hold these names. */
 
-import type { Fact } from '../review/facts.js';
-import type { ReviewStart } from '../review/rounds.js';
+import type { Fact, Facts } from '../review/facts.js';
 import type { Choice, Failure, Outcome } from '../routing/outcome.js';
 import type { Change } from '../values/changes.js';
 import type { Json } from '../values/json.js';
 import type { ActionAttempt, AttemptEnd } from './acting.js';
 import type { ClaimFate } from './keeper.js';
 import type { ActionRecord, Answer, Attempt, Claim, FieldError, Notice, Problem, RunRecord } from './record.js';
-import type { JobSpec, Ruling, TaskSpec } from './spec.js';
+import type { JobSpec, ReviewSpec, Ruling, TaskSpec } from './spec.js';
 import type { Preparation, StartMemo } from './start.js';
 
 /** The `type` of the failures that these activities throw. */
@@ -93,9 +92,20 @@ export interface PlanCall {
 
 export type Planned = Assignments & { plan: string[] };
 
-/** The call before a round brings that round's plan along where it can, which spares the round an activity. */
+/** In 0.1.0's histories, the call before a round can have brought that round's plan along. */
 export interface PlannedAhead {
   planned?: Planned;
+}
+
+export interface ReviewStart extends PlannedAhead {
+  spec: ReviewSpec;
+  input: Json;
+  /** The rest continues an earlier review, after a person has asked for more or a fact has changed. */
+  firstRound?: number;
+  facts?: Facts;
+  feedback?: Feedback;
+  /** Each step's answers that a review has faulted. */
+  faulted?: Record<string, Failure[]>;
 }
 
 export interface Calls {
@@ -117,9 +127,7 @@ export interface Calls {
   /** The replies to the calls that it could make, in the order of their arrival, each with its occasion's id. */
   countersignRunAhead(call: { review: ReviewStart }): [string, unknown][];
   /** Reports `successes` to the strategy memory too, unless a model reviewer is still to speak. */
-  countersignCheck(
-    call: CheckCall & { successes: Outcome[]; reviewerNext: boolean; next?: Pick<PlanCall, 'round' | 'faulted'> },
-  ): Checked & PlannedAhead;
+  countersignCheck(call: CheckCall & { successes: Outcome[]; reviewerNext: boolean }): Checked & PlannedAhead;
   countersignCheckEdit(call: CheckCall & { edit: Json }): { fields: FieldError[] } | (Checked & { fact: Fact });
   countersignReport(call: { outcomes: Outcome[] }): null;
   countersignNotify(call: { channel: string; notice: Notice }): { receipt?: Json };

@@ -174,6 +174,10 @@ export interface RequestRecord {
   detailsOmitted?: boolean;
   /** Who or what asked for this. */
   requester?: string;
+  /** The facts and the evidence as they were when it was asked. Absent while the run's own are still the same. */
+  shown?: Pick<RunRecord, 'facts' | 'evidence' | 'links'>;
+  /** They have changed since, and the record does not hold the old ones. */
+  shownOmitted?: boolean;
   /** People, `group:NAME` or `anyone`. Backup approvers join this list when their attempt begins. */
   approvers: string[];
   backup?: { approvers: string[]; fromAttempt: number };

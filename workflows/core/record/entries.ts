@@ -6,7 +6,7 @@ import { type Judgement, refused } from '../approval/judge.js';
 import { iso } from '../approval/request.js';
 import type { RequestRecord, RunRecord } from '../protocol/record.js';
 import { BOUNDS } from '../values/bounds.js';
-import { shorten, sizeInBytes } from '../values/json.js';
+import { canonical, shorten, sizeInBytes } from '../values/json.js';
 
 export function newRecord(
   run: Pick<RunRecord, 'runId' | 'job' | 'key' | 'requester' | 'input' | 'startedAt'>,
@@ -54,6 +54,21 @@ export function enter(
   return { requests, answers: [...answers, entry], moreRefusals };
 }
 
+type Display = Pick<RunRecord, 'draft' | 'facts' | 'evidence' | 'links'>;
+
+/** New facts for the record. The requests so far keep the ones that they showed. */
+export function withDisplay(
+  { facts, evidence, links, requests }: RunRecord,
+  display: Display,
+): Display & Pick<RunRecord, 'requests'> {
+  const shown = { facts, evidence, links };
+  const isSame = requests.length === 0 || canonical(shown) === canonical({ ...display, draft: undefined });
+  return { ...display, requests: isSame ? requests : requests.map((request) => ({ shown, ...request })) };
+}
+
+const withoutShown = (request: RequestRecord): RequestRecord =>
+  request.shown === undefined ? request : { ...request, shown: undefined, shownOmitted: true };
+
 export const withoutDetails = (request: RequestRecord): RequestRecord =>
   request.details === undefined ? request : { ...request, details: undefined, detailsOmitted: true };
 
@@ -86,11 +101,17 @@ export function fitRecord(record: RunRecord): RunRecord {
   let excess = sizeInBytes(record) - BOUNDS.recordBytes;
   if (excess <= 0) return record;
   if (!isJobRun(record)) return fitRequests(record, excess);
+  const requests = record.requests.map((request) => {
+    if (excess <= 0 || request.status === 'open') return request;
+    const slim = withoutShown(withoutDetails(request));
+    excess -= sizeInBytes(request) - sizeInBytes(slim);
+    return slim;
+  });
   const rounds = record.rounds.map((round) => {
     if (excess <= 0) return round;
     const slim = { ...round, draft: undefined, draftOmitted: round.draft !== undefined, plan: [], tasks: [] };
     excess -= sizeInBytes(round) - sizeInBytes(slim);
     return slim;
   });
-  return { ...record, rounds, facts: excess > 0 ? {} : record.facts };
+  return { ...record, requests, rounds, facts: excess > 0 ? {} : record.facts };
 }

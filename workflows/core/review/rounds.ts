@@ -1,21 +1,10 @@
-import type { Feedback, PlannedAhead } from '../protocol/activities.js';
+import type { ReviewStart } from '../protocol/activities.js';
 import type { Round } from '../protocol/record.js';
-import type { ReviewSpec, Ruling } from '../protocol/spec.js';
-import type { Json } from '../values/json.js';
+import type { Ruling } from '../protocol/spec.js';
 import type { Executor } from './executor.js';
 import { type Facts, factOf, markStale } from './facts.js';
 import { allowAnotherRound, stepsToRedo, withFaulted } from './faults.js';
 import { costOfRound, type Review, runRound } from './round.js';
-
-export interface ReviewStart extends PlannedAhead {
-  spec: ReviewSpec;
-  input: Json;
-  /** The rest continues an earlier review, after a person has asked for more. */
-  firstRound?: number;
-  facts?: Facts;
-  feedback?: Feedback;
-  faulted?: Review['faulted'];
-}
 
 export interface ReviewEnd {
   status: 'approved' | 'needs_human';

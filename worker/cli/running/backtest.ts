@@ -1,0 +1,52 @@
+import { sharedLimits } from '../../../activities/action/keepers.js';
+import type { Job } from '../../../activities/definitions/job.js';
+import { judgePastRun } from '../../../activities/review/backtest.js';
+import type { RunFilter, UnreadRun } from '../../../client/types.js';
+import { type Backtest, type JudgedRun, tally } from '../../../workflows/core/backtest/tally.js';
+import type { RunRecord } from '../../../workflows/core/protocol/record.js';
+import { CountersignError } from '../../../workflows/core/values/error.js';
+import { loadJobs } from '../../serving/load-jobs.js';
+import { EXIT } from '../exit-codes.js';
+import { readExport } from '../input/read-export.js';
+import type { CommonOptions } from '../options.js';
+import { backtestLines } from '../output/backtest.js';
+import { plainJson, print } from '../output/terminal.js';
+import { withClient } from '../with-client.js';
+
+type Options = CommonOptions & Pick<RunFilter, 'from' | 'to'> & { export?: string };
+
+function exitCodeOf({ runs, objected, unjudged }: Backtest): number {
+  if (objected.length > 0) return EXIT.no;
+  // A policy that was tried on nothing, or not on a draft that a person turned down, has not passed.
+  return runs === unjudged.length || unjudged.some(({ decision }) => decision) ? EXIT.unsettled : EXIT.ok;
+}
+
+async function judgeAll(jobs: Job[], options: Options): Promise<JudgedRun[]> {
+  const { from, to } = options;
+  const byName = new Map(jobs.map((job) => [job.name, job]));
+  const judged: JudgedRun[] = [];
+  async function judge(run: RunRecord | UnreadRun): Promise<void> {
+    const job = byName.get(run.job);
+    const startedAt = new Date(run.startedAt);
+    if (!job || (from && startedAt < from) || (to && startedAt >= to)) return;
+    judged.push('unread' in run ? { runId: run.runId, unjudged: run.unread } : await judgePastRun(job, run));
+  }
+  if (options.export) for await (const run of readExport(options.export)) await judge(run);
+  else {
+    await withClient(options, async (client) => {
+      for (const job of byName.keys())
+        for await (const line of client.audit({ job, from, to })) await judge(JSON.parse(line));
+    });
+  }
+  return judged;
+}
+
+export async function backtest(file: string, options: Options): Promise<void> {
+  const { from, to } = options;
+  if (from && to && from >= to) throw new CountersignError('invalid_option', 'The range ends before it begins.');
+  const jobs = (await loadJobs(file)).filter(({ confirm }) => confirm);
+  sharedLimits(jobs);
+  const report = tally(await judgeAll(jobs, options));
+  print(options.json ? plainJson(report) : backtestLines(report).join('\n'));
+  process.exitCode = exitCodeOf(report);
+}
