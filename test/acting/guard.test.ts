@@ -31,7 +31,9 @@ async function guarded(options = {}) {
 
 test('a call acts in one activity, is refused, or fails, and nobody is disturbed', async () => {
   const { call, told, paid } = await guarded();
-  const runs = [await call(20), await call(31, 'B'), await call(1, 'X')];
+  const first = await call(20);
+  await first.ended();
+  const runs = [first, await call(31, 'B'), await call(1, 'X')];
   expect(await Promise.all(runs.map((run) => run.ended()))).toMatchObject([
     { status: 'completed', facts: { left: 120 }, rounds: [{ origin: 'call', passed: ['too_much'] }] },
     { status: 'refused', reason: 'Only 30 is left.', rounds: [{ problems: [{ code: 'too_much' }] }] },

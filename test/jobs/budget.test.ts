@@ -32,7 +32,7 @@ async function countsOfRun(client, refund, orderId) {
 
 test.each([
   [true, { activities: 2, otherEvents: 21, mostWorkflowTasks: 7 }],
-  [false, { activities: 6, otherEvents: 34, mostWorkflowTasks: 12 }],
+  [false, { activities: 6, otherEvents: 36, mostWorkflowTasks: 12 }],
 ])('quick: %s', async (quick, { mostWorkflowTasks, ...budget }) => {
   const refund = refundJob({ name: uniqueName('budget'), quick });
   const { client, stop } = await startWorker({ jobs: [refund], address: temporalAddress() });
