@@ -1,12 +1,17 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { Context } from '@temporalio/activity';
 import { job, source, task } from 'countersign';
 import { script, silence, testRun } from 'countersign/testing';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { freePort } from '../../worker/ports.js';
+import { memoryIdOf } from '../../workflows/core/protocol/names.js';
 
 const input = z.object({ volume: z.string() });
 const Plan = z.object({ gigabytes: z.int() });
 
-function cleanup() {
+function cleanup(more = {}) {
   const real = { act: vi.fn(() => 'deleted'), notify: vi.fn() };
   const disk = source({ name: 'read_disk', input, output: Plan, read: () => ({ gigabytes: 40 }) });
   const draft = task({
@@ -30,6 +35,7 @@ function cleanup() {
     },
     notify: [real.notify],
     action: { run: real.act },
+    ...more,
   });
   return { ...real, run: (options) => testRun(definition, { input: { volume: 'v1' }, ...options }) };
 }
@@ -79,6 +85,59 @@ test('an action that throws leaves an outcome for a person to settle', async () 
   const action = () => Promise.reject(new Error('The line went dead.'));
   const record = await cleanup().run({ action, answers: ['yes', 'yes', 'not_done'] });
   expect(record).toMatchObject({ status: 'action_failed', requests: [{}, { kind: 'outcome' }] });
+});
+
+test('runs share a server, and meet no lock, total or lesson of those before them', async () => {
+  const { run } = cleanup({ limits: { yearly: { max: 1, per: '365 days' } } });
+  const places = [];
+  async function action() {
+    const { client, info } = Context.current();
+    const ownMemory = await client.workflow
+      .getHandle(memoryIdOf(info.taskQueue))
+      .describe()
+      .catch(() => {});
+    // The test server lists the workflows of all its namespaces.
+    const { executions } = await client.workflowService.listClosedWorkflowExecutions({ namespace: info.namespace });
+    const earlier = executions.filter(({ execution }) => places.some(({ runId }) => runId === execution.runId));
+    places.push({ runId: info.workflowExecution.runId, earlier: earlier.length, memorySince: ownMemory?.startTime });
+    throw new Error('Reset.');
+  }
+  for (const turn of [0, 1, 2]) {
+    // An unknown outcome keeps its lock and counts towards the limit.
+    const { status, startedAt } = await run({ action, answers: [silence, 'yes', 'yes'] });
+    expect([status, places[turn].earlier]).toEqual(['action_unknown', turn]);
+    expect(places[turn].memorySince < new Date(startedAt)).toBe(false);
+  }
+});
+
+test('runs at the same time have a clock each', async () => {
+  const { run } = cleanup();
+  const records = await Promise.all([run({ answers: [silence, silence, silence] }), run({ answers: ['yes', 'yes'] })]);
+  expect(records.map(({ status }) => status)).toEqual(['timeout', 'completed']);
+  expect(records[1].requests[0].attempts).toHaveLength(1);
+});
+
+test('a script that has called testRun ends by itself, and its server with it', async () => {
+  const program = `
+    import { subscribe } from 'node:diagnostics_channel';
+    import { job, task } from 'countersign';
+    import { testRun } from 'countersign/testing';
+    import { z } from 'zod';
+    const children = [];
+    subscribe('child_process', ({ process }) => children.push(process));
+    const input = z.object({});
+    const draft = task({ name: 'write_draft', input, output: input, agents: { copy: () => ({}) } });
+    const review = { checks: { never: () => false } };
+    const nothing = job({ name: 'nothing', input, steps: { draft }, review, confirm: { ask: () => 'Sure?' }, action: { run() {} } });
+    const { status } = await testRun(nothing, { input: {} });
+    process.on('exit', () => {
+      const server = children.find(({ spawnfile }) => spawnfile.includes('temporal-test-server'));
+      console.log(JSON.stringify({ status, waitedForItsEnd: server.killed, port: Number(server.spawnargs[1]) }));
+    });`;
+  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', program]);
+  const { port, ...rest } = JSON.parse(stdout);
+  expect(rest).toEqual({ status: 'waiting', waitedForItsEnd: false });
+  await vi.waitFor(() => freePort(port, 'the test'), { timeout: 30_000 });
 });
 
 test.each([

@@ -6,25 +6,21 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { Worker as NodeThread } from 'node:worker_threads';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
+import { Spares } from '../spares.js';
 import { stockWorkflows } from './bundle.js';
-
-const IDLE_MS = 10_000;
 
 type Bundle = ReturnType<(typeof Worker)['getOrCreateBundle']>;
 type Sandbox = ReturnType<(typeof Worker)['createWorkflowCreator']>;
 
 /** A thread holds a run once, so two workers of one queue can never share it. */
 export class WorkflowThread {
-  static readonly #idle = new Set<WorkflowThread>();
+  static readonly #spares = new Spares<WorkflowThread>();
   #bundle?: Bundle;
   #sandbox?: Sandbox;
   #thread?: NodeThread;
-  #expiry?: NodeJS.Timeout;
 
   static take(): WorkflowThread {
-    const [taken = new WorkflowThread()] = WorkflowThread.#idle;
-    WorkflowThread.#idle.delete(taken);
-    clearTimeout(taken.#expiry);
+    const taken = WorkflowThread.#spares.take() ?? new WorkflowThread();
     taken.#thread?.ref();
     return taken;
   }
@@ -50,12 +46,10 @@ export class WorkflowThread {
   /** Once its workers have stopped cleanly. An idle thread does not keep the process alive. */
   passOn(): void {
     this.#thread?.unref();
-    this.#expiry = setTimeout(() => void this.end(), IDLE_MS).unref();
-    WorkflowThread.#idle.add(this);
+    WorkflowThread.#spares.keep(this);
   }
 
   async end(): Promise<void> {
-    WorkflowThread.#idle.delete(this);
     // A thread that has failed has told its workers so.
     await this.#sandbox?.then((sandbox) => sandbox.destroy()).catch(() => {});
   }
@@ -64,7 +58,7 @@ export class WorkflowThread {
   #watching(create: () => Sandbox): Sandbox {
     const note = (message: unknown): void => {
       this.#thread = (message as { worker: NodeThread }).worker;
-      this.#thread.once('exit', () => WorkflowThread.#idle.delete(this));
+      this.#thread.once('exit', () => WorkflowThread.#spares.forget(this));
     };
     subscribe('worker_threads', note);
     try {

@@ -1,4 +1,4 @@
-import type { TestWorkflowEnvironment } from '@temporalio/testing';
+import { NativeConnection } from '@temporalio/worker';
 import { isJob, type Job } from '../../activities/definitions/job.js';
 import type { Countersign } from '../../client/types.js';
 import { expiryMs, openRequests } from '../../workflows/core/approval/request.js';
@@ -8,8 +8,9 @@ import { onlyKnown, refuse } from '../../workflows/core/values/options.js';
 import { startWorker } from '../serving/start-worker.js';
 import { installRuntime } from '../telemetry/runtime.js';
 import { answerTo, type ScriptedAnswer, silence } from './answers.js';
+import type { Clock } from './clock.js';
+import { withTestServer } from './lent-server.js';
 import { type StandIns, withStandIns } from './stand-ins.js';
-import { startTimeSkipping } from './time-skipping.js';
 
 export interface TestRunOptions<Input, Draft> extends StandIns<Draft> {
   input: Input;
@@ -19,7 +20,7 @@ export interface TestRunOptions<Input, Draft> extends StandIns<Draft> {
 }
 
 interface Stage {
-  clock: TestWorkflowEnvironment;
+  clock: Clock;
   client: Countersign;
   runId: string;
   /** The most that the clock may jump unwatched without using up a request's attempt. */
@@ -43,7 +44,7 @@ async function untilPeopleAreNeeded({ clock, client, runId, longestStepMs }: Sta
   for (let stepMs = FIRST_STEP_MS; ; stepMs *= 2) {
     const record = await client.get(runId);
     const [request] = openRequests(record);
-    if (record.endedAt || (request && (await clock.currentTimeMs()) < expiryMs(request))) return record;
+    if (record.endedAt || (request && (await clock.nowMs()) < expiryMs(request))) return record;
     await clock.sleep(Math.min(stepMs, longestStepMs));
   }
 }
@@ -61,7 +62,7 @@ async function play(stage: Stage, answers: ScriptedAnswer[]): Promise<RunRecord>
         throw new CountersignError('invalid_option', verdict.message);
       }
     } else if (expiryMs(request) < Infinity) {
-      await clock.sleep(Math.max(1, expiryMs(request) - (await clock.currentTimeMs())));
+      await clock.sleep(Math.max(1, expiryMs(request) - (await clock.nowMs())));
     }
     record = await untilPeopleAreNeeded(stage);
   }
@@ -69,8 +70,8 @@ async function play(stage: Stage, answers: ScriptedAnswer[]): Promise<RunRecord>
 }
 
 /**
- * Runs a job once on a time-skipping server of its own, with an empty memory. Resolves to the run's record when the
- * run is over, or when it waits for a person and the answers are used up.
+ * Runs a job once on a time-skipping server, with an empty memory and no locks or totals. Resolves to the run's record
+ * when the run is over, or when it waits for a person and the answers are used up.
  */
 export async function testRun<Input, Draft>(
   job: Job<Input, Draft>,
@@ -86,18 +87,19 @@ export async function testRun<Input, Draft>(
   const shortestWaitMs = Math.min(terms.timeoutMs, terms.deadlineMs ?? Infinity, cases.deadlineMs / terms.maxAttempts);
 
   quietenLogs();
-  const clock = await startTimeSkipping();
-  try {
-    const worker = await startWorker({ jobs: [staged], connection: clock.nativeConnection, namespace: 'default' });
+  return withTestServer(async ({ address, namespace, clock }) => {
+    const connection = await NativeConnection.connect({ address });
     try {
-      const { client } = worker;
-      const { runId } = await client.start(job.name, input, { requester });
-      const longestStepMs = Math.ceil(shortestWaitMs / 10);
-      return (await play({ clock, client, runId, longestStepMs }, answers)) as RunRecord<Draft>;
+      const { client, stop } = await startWorker({ jobs: [staged], connection, namespace });
+      try {
+        const { runId } = await client.start(job.name, input, { requester });
+        const longestStepMs = Math.ceil(shortestWaitMs / 10);
+        return (await play({ clock, client, runId, longestStepMs }, answers)) as RunRecord<Draft>;
+      } finally {
+        await stop();
+      }
     } finally {
-      await worker.stop();
+      await connection.close();
     }
-  } finally {
-    await clock.teardown();
-  }
+  });
 }
