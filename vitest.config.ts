@@ -1,27 +1,34 @@
-import { defineConfig, type TestProjectConfiguration } from 'vitest/config';
+import { availableParallelism } from 'node:os';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
 const globalSetup = 'test/support/global-setup.ts';
 const testsIn = (folder: string): string[] => [`test/${folder}/**/*.test.ts`];
+const sharing = { isolate: false, setupFiles: 'test/support/between-files.ts' };
 const apart = ['unit', 'browser', 'install', 'upgrade'];
 
-/** A project's server starts only if one of its files is run. */
-const projects: TestProjectConfiguration[] = [
-  { extends: true, test: { name: 'unit', include: testsIn('unit') } },
-  {
-    extends: true,
-    test: {
-      name: 'server',
-      include: ['test/**/*.test.ts', 'examples/starter/*.test.ts'],
-      exclude: [...apart.flatMap(testsIn), '**/node_modules/**'],
-      globalSetup,
-    },
-  },
-  { extends: true, test: { name: 'browser', include: testsIn('browser'), globalSetup } },
-  { extends: true, test: { name: 'install', include: testsIn('install'), globalSetup, testTimeout: 600_000 } },
-  { extends: true, test: { name: 'upgrade', include: testsIn('upgrade'), hookTimeout: 600_000 } },
-];
+const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlineConfiguration => ({
+  resolve: { tsconfigPaths: true },
+  test: { testTimeout: 90_000, hookTimeout: 180_000, ...test },
+});
 
 export default defineConfig({
-  resolve: { tsconfigPaths: true },
-  test: { testTimeout: 90_000, hookTimeout: 180_000, maxWorkers: 2, projects },
+  test: {
+    globalSetup: 'test/support/fresh-build.ts',
+    // Tests spend much of their time waiting for Temporal's timers. One server has to carry them all.
+    maxWorkers: Math.min(2 * availableParallelism(), 8),
+    // A project's server starts only if one of its files is run.
+    projects: [
+      project({ name: 'unit', include: testsIn('unit'), ...sharing }),
+      project({
+        name: 'server',
+        include: ['test/**/*.test.ts', 'examples/starter/*.test.ts'],
+        exclude: [...apart.flatMap(testsIn), '**/node_modules/**'],
+        globalSetup,
+        ...sharing,
+      }),
+      project({ name: 'browser', include: testsIn('browser'), globalSetup }),
+      project({ name: 'install', include: testsIn('install'), globalSetup, testTimeout: 600_000 }),
+      project({ name: 'upgrade', include: testsIn('upgrade'), hookTimeout: 600_000 }),
+    ],
+  },
 });
