@@ -50,6 +50,7 @@ export function createActivities(registry: Registry, router: Router, services: S
   const activities: Activities = {
     countersignPrepare: async ({ job, inputs }) =>
       Promise.all(inputs.map((input) => prepare(registry.job(job), input))),
+    countersignDescribe: async ({ job }) => registry.job(job).describe(),
     countersignFindEarlier: (call) => findEarlier(registry, services, call),
     countersignDescribeJob: async (call) => ({
       ...(await describeJob(registry.job(call.job), call)),

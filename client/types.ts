@@ -34,6 +34,10 @@ export interface ConnectOptions {
 export interface StartOptions {
   /** Who or what asks for this. They cannot approve it unless the job allows that. */
   requester?: string;
+  /** The person whom the requester acts for. They cannot approve it either. */
+  onBehalfOf?: string;
+  /** The id of the tool call that asks for this. The adapters set it, to know a replayed call. */
+  callId?: string;
   /** Replaces the key that the job derives from the input. */
   key?: string;
   /** Runs the key again if its last run is over and its action certainly did not happen. */

@@ -1,4 +1,5 @@
 import { lapsingChanges, needsRework, votesSuffice, withDraftMarked } from '../../workflows/core/acting/standing.js';
+import { requestersOf } from '../../workflows/core/approval/access.js';
 import type { ActionAttempt, Lapse, Obstacle } from '../../workflows/core/protocol/acting.js';
 import type { ReviewSpec, Ruling } from '../../workflows/core/protocol/spec.js';
 import { checkCall } from '../../workflows/core/review/round.js';
@@ -20,13 +21,13 @@ const strictest = (job: Job, spec: ReviewSpec): ReviewSpec => ({
 });
 
 async function obstacleOfVotes(job: Job, attempt: Attempt, ruling: Ruling | undefined): Promise<Obstacle | undefined> {
-  const { services, spec, requester, overridden } = attempt;
+  const { services, spec, overridden } = attempt;
   if (!ruling || 'fault' in ruling) return 'policy';
   const votes = await believedVotes(services.verifier, attempt, strictest(job, spec));
   // Only a person can override a check.
   const needed = { ...ruling, auto: ruling.auto && overridden.length === 0 };
   if (votes.length < attempt.votes.length) return 'unsigned';
-  return votesSuffice(votes, needed, job.spec.terms, requester) ? undefined : 'policy';
+  return votesSuffice(votes, needed, job.spec.terms, requestersOf(attempt)) ? undefined : 'policy';
 }
 
 /** For an action after the first. Only a worker with a key has a reason to doubt that the first was approved. */

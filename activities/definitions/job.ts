@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { JobSpec } from '../../workflows/core/protocol/spec.js';
-import type { JobHandle } from '../../workflows/core/protocol/start.js';
+import type { JobDescription, JobHandle } from '../../workflows/core/protocol/start.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import type { Json } from '../../workflows/core/values/json.js';
 import { refuse } from '../../workflows/core/values/options.js';
@@ -27,6 +27,7 @@ export interface Job<Input = never, Draft = unknown, Name extends string = strin
   readonly plan?: Extract<Planner<unknown>, (...args: never) => unknown>;
   readonly checks: Map<string, AnyCheck>;
   readonly spec: JobSpec;
+  describe(): JobDescription;
 }
 
 export const isJob = (value: unknown): value is Job => (value as Job | undefined)?.kind === 'job';
@@ -93,6 +94,10 @@ export function buildJob(read: z.output<typeof Options>): Job {
     ...{ ...acting, kind: 'job' as const, name, description, input, steps, tasks, checks, spec },
     plan: typeof plan === 'function' ? (plan as Job['plan']) : undefined,
     prepare: (raw) => prepareInput(name, input, read.key, raw),
+    describe() {
+      const inputSchema = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' }) as Record<string, Json>;
+      return { name, description, inputSchema, isGuard: this.spec.review.guard === true };
+    },
   };
 }
 

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { TimeoutFailure, WorkflowFailedError } from '@temporalio/client';
 import { taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { PRIORITIES } from '../../workflows/core/protocol/priorities.js';
-import type { Preparation, Prepared } from '../../workflows/core/protocol/start.js';
+import type { JobDescription, Preparation, Prepared } from '../../workflows/core/protocol/start.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { faultOfData, sizeInBytes } from '../../workflows/core/values/json.js';
@@ -28,22 +28,33 @@ async function awaitWorker(context: ClientContext, taskQueue: string): Promise<v
   if (!(await poll(WAITS_FOR_WORKER_MS, () => context.isServed(taskQueue)))) throw noWorker(taskQueue);
 }
 
-async function askWorker(context: ClientContext, job: string, inputs: unknown[]): Promise<Preparation[]> {
+async function askWorker<Reply>(
+  context: ClientContext,
+  workflow: string,
+  summary: string,
+  call: { job: string; inputs?: unknown[] },
+): Promise<Reply> {
+  const { job } = call;
   const taskQueue = taskQueueOf(job);
   try {
-    return await context.temporal.workflow.execute(WORKFLOWS.prepare, {
+    return await context.temporal.workflow.execute(workflow, {
       workflowId: `check-input:${job}:${randomUUID()}`,
       taskQueue,
-      args: [{ job, inputs }],
+      args: [call],
       workflowExecutionTimeout: TIMEOUT_MS,
       priority: PRIORITIES.inputCheck,
-      staticSummary: `${job}: check inputs before their runs start`,
+      staticSummary: `${job}: ${summary}`,
     });
   } catch (error) {
     throw error instanceof WorkflowFailedError && error.cause instanceof TimeoutFailure
       ? new SilentWorker(taskQueue)
       : error;
   }
+}
+
+export async function describeByName(context: ClientContext, job: string): Promise<JobDescription> {
+  await awaitWorker(context, taskQueueOf(job));
+  return askWorker(context, WORKFLOWS.describe, 'describe the input', { job });
 }
 
 /** Inputs that arrive while a check is under way share the next one, so a file of them costs few workflows. */
@@ -59,7 +70,9 @@ export function preparer(context: ClientContext): (job: string, input: unknown) 
     const prepared = Promise.resolve(latest.get(job))
       .then(() => awaitWorker(context, taskQueueOf(job)))
       .finally(close)
-      .then(() => askWorker(context, job, inputs));
+      .then(() =>
+        askWorker<Preparation[]>(context, WORKFLOWS.prepare, 'check inputs before their runs start', { job, inputs }),
+      );
     latest.set(
       job,
       prepared.catch(() => {}),

@@ -19,7 +19,7 @@ import type { JobStart, Prepared, StartMemo } from '../../workflows/core/protoco
 import { peopleTokens } from '../../workflows/core/record/listing.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { shorten } from '../../workflows/core/values/json.js';
-import { flag, onlyKnown, personName, runKey } from '../../workflows/core/values/options.js';
+import { flag, onlyKnown, personName, refuse, runKey } from '../../workflows/core/values/options.js';
 import type { ClientContext } from '../temporal/context.js';
 import type { StartOptions } from '../types.js';
 import { readStanding, startMemoOf } from './executions.js';
@@ -76,10 +76,13 @@ async function assertRestartable(context: ClientContext, run: WorkflowExecutionD
 }
 
 export function checkStartOptions(options: StartOptions): StartOptions {
-  onlyKnown('start', options, ['requester', 'key', 'restart']);
-  const { requester, key, restart } = options;
+  onlyKnown('start', options, ['requester', 'onBehalfOf', 'callId', 'key', 'restart']);
+  const { requester, onBehalfOf, callId, key, restart } = options;
+  if (onBehalfOf !== undefined && requester === undefined) refuse('requester', 'given with onBehalfOf', requester);
   return {
     requester: requester === undefined ? undefined : personName('requester', requester),
+    onBehalfOf: onBehalfOf === undefined ? undefined : personName('onBehalfOf', onBehalfOf),
+    callId: callId === undefined ? undefined : runKey(callId),
     key: key === undefined ? undefined : runKey(key),
     restart: flag('restart', restart),
   };
@@ -101,7 +104,7 @@ export async function startRun(
   context: ClientContext,
   job: string,
   prepared: Prepared,
-  { key: givenKey, requester, restart }: StartOptions,
+  { key: givenKey, requester, onBehalfOf, callId, restart }: StartOptions,
 ): Promise<Started> {
   const { input, inputHash, sentHash } = prepared;
   /** Starts this generation, or else finds the run that got there first. */
@@ -109,11 +112,11 @@ export async function startRun(
     const runId = runIdOf(job, key, generation);
     const started = await startJobWorkflow(
       context,
-      { job, key, input, requester },
+      { job, key, input, requester, onBehalfOf },
       {
         workflowId: runId,
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
-        memo: { [MEMO.start]: { inputHash, sentHash, requester } satisfies StartMemo },
+        memo: { [MEMO.start]: { inputHash, sentHash, requester, callId } satisfies StartMemo },
         attributes: requester ? [{ key: ATTRIBUTES.people, value: peopleTokens([], [], requester) }] : [],
       },
     );

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { type CallToolResult, ProtocolError } from '@modelcontextprotocol/server';
 import { explained } from '../../client/temporal/faults.js';
-import type { GatedCalls, ToolCall } from '../../client/tools/gated-calls.js';
+import { describeEnding } from '../../client/tools/describe-ending.js';
+import type { GatedCalls, GatedInput, ToolCall } from '../../client/tools/gated-calls.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { notice, pending, replyTo } from './agent-replies.js';
@@ -26,6 +27,11 @@ export interface Gate {
 type Find = (calls: GatedCalls) => Promise<{ id: string; replay: boolean }>;
 
 export function createGate({ calls: connect, validate, replies, waitMs }: GateOptions): Gate {
+  async function inputOf(call: ToolCall, last?: RunRecord): Promise<GatedInput> {
+    await validate(call);
+    return { ...call, repeats: last && `An identical call ${describeEnding(last)}` };
+  }
+
   async function reply(find: Find, cancelled: AbortSignal): Promise<CallToolResult> {
     const patience = new AbortController();
     const giveUp = (): void => patience.abort();
@@ -71,7 +77,7 @@ export function createGate({ calls: connect, validate, replies, waitMs }: GateOp
   }
 
   return {
-    call: (call, signal) => reply((calls) => calls.enter(call, () => validate(call)), signal),
+    call: (call, signal) => reply((calls) => calls.enter(call, (last) => inputOf(call, last)), signal),
     collect: (id, signal) =>
       reply(async (calls) => {
         if (await calls.get(id)) return { id, replay: false };

@@ -57,9 +57,9 @@ function attemptOnce(
   { spec, key, input, facts, shown, votes, overridden, state }: Run,
   more: Partial<ActionAttempt>,
 ): Promise<AttemptEnd> {
-  const { job, requester } = state.record;
+  const { job, requester, onBehalfOf } = state.record;
   const call: ActionAttempt = {
-    ...{ spec: spec.review, key, input, requester, facts, shown, votes, overridden },
+    ...{ spec: spec.review, key, input, requester, onBehalfOf, facts, shown, votes, overridden },
     ...{ settlers: spec.cases.approvers, actions: spec.actions?.map(({ name }) => name), ...more },
   };
   return callRemote('countersignAttemptAction', call, {

@@ -1,4 +1,5 @@
 import { publish } from '../approval/publish.js';
+import { requestersOf } from '../core/approval/access.js';
 import { approvalsNeeded, canBeMet, stagesOf } from '../core/approval/stages.js';
 import type { Decision, Problem, RequestRecord, Round } from '../core/protocol/record.js';
 import { costOf } from '../core/review/attempts.js';
@@ -55,7 +56,7 @@ export async function confirmDraft(run: Run): Promise<Phase> {
   const editor = run.editor && approvalsNeeded(stages) === 1 && isBound() ? run.editor : undefined;
   for (const [index, terms] of stages.entries()) {
     const approvedBy = run.votes.map(({ by }) => by);
-    if (!canBeMet(stages.slice(index), run.state.record.requester, editor ? [editor] : approvedBy) && isBound()) {
+    if (!canBeMet(stages.slice(index), requestersOf(run.state.record), editor ? [editor] : approvedBy) && isBound()) {
       const message =
         'Too few of the approvers are left: a requester, an editor and whoever approved an earlier stage do not count.';
       return becomeCase(run, round, 'cannot_be_approved', message);

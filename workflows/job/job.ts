@@ -56,9 +56,11 @@ async function carryOut(state: RunState, { job, input, key }: JobStart): Promise
 async function runJob(start: JobStart): Promise<RunState> {
   const { workflowId, startTime } = workflowInfo();
   const { job, key, input } = start;
-  const requester = typeof start.requester === 'string' ? normalise(start.requester) : undefined;
+  const [requester, onBehalfOf] = [start.requester, start.onBehalfOf].map((name) =>
+    typeof name === 'string' ? normalise(name) : undefined,
+  );
   const state = newRunState(
-    newRecord({ runId: workflowId, job, key, requester, input, startedAt: iso(startTime.getTime()) }),
+    newRecord({ runId: workflowId, job, key, requester, onBehalfOf, input, startedAt: iso(startTime.getTime()) }),
   );
   const scope = new CancellationScope();
   let cancelledBy = '';

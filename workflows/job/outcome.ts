@@ -5,6 +5,7 @@ import type { Asking } from '../approval/ask.js';
 import { withdraw } from '../approval/run-state.js';
 import { callRemote, causeOf, TIMEOUT_SLACK_MS } from '../call-activity.js';
 import { describeTurn, progressOf, resultsOf } from '../core/acting/procedure.js';
+import { requestersOf } from '../core/approval/access.js';
 import { iso, openRequests, outcomeDecisions, outcomeQuestion } from '../core/approval/request.js';
 import { LOOKUP_TIMEOUT_MS } from '../core/protocol/activities.js';
 import type { ActionRecord, RequestRecord } from '../core/protocol/record.js';
@@ -61,13 +62,14 @@ async function keepLookingUp(run: Run, action: ActionRecord): Promise<void> {
 /** Asks with no deadline. The run keeps its locks meanwhile, unless they are released. It asks before its first `await`. */
 export async function askSettlers(run: Run, subject: Asking['subject'], settlers: string[]): Promise<RequestRecord> {
   const { spec, state } = run;
-  const { claim, requester = '' } = state.record;
+  const { claim } = state.record;
   const asking = askPeople(run, {
     subject,
     terms: {
       ...{ ...spec.terms, approvers: settlers, quorum: 1, backup: undefined, deadlineMs: undefined },
       // This request never expires, so barring a requester who is named to settle it could leave nobody.
-      requesterMayApprove: spec.terms.requesterMayApprove || settlers.includes(requester),
+      requesterMayApprove:
+        spec.terms.requesterMayApprove || requestersOf(state.record).some((name) => settlers.includes(name)),
     },
   });
   const latest = (): RequestRecord => state.record.requests.at(-1) as RequestRecord;

@@ -115,7 +115,7 @@ export function adopt(run: Run, rounds: Round[], facts: Facts, ruling?: Ruling):
 /** Asks people about the current draft. */
 export function askPeople(run: Run, { subject, ...asking }: Omit<Asking, 'announce'>): Promise<RequestRecord> {
   const { state, reason, problems, revisionsLeft } = run;
-  const { requester, draft, rounds } = state.record;
+  const { requester, onBehalfOf, draft, rounds } = state.record;
   run.reason = undefined;
   async function vet(answer: ReadAnswer): Promise<Verdict | undefined> {
     if (!state.verifies?.()) return asking.vet?.(answer);
@@ -126,7 +126,7 @@ export function askPeople(run: Run, { subject, ...asking }: Omit<Asking, 'announ
   return ask(state, {
     ...asking,
     vet,
-    subject: { reason, requester, round: rounds.length, revisionsLeft, ...subject },
+    subject: { reason, requester, onBehalfOf, round: rounds.length, revisionsLeft, ...subject },
     announce: announcer(state, channelsOf(run.spec), { draft, problems }),
   });
 }

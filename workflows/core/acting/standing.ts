@@ -37,12 +37,12 @@ export function votesSuffice(
   votes: Vote[],
   ruling: Exclude<Ruling, { fault: string }>,
   terms: AskSettings,
-  requester?: string,
+  requesters: string[],
 ): boolean {
   const admitted = ({ approvers, backup, requesterMayApprove }: AskSettings): string[] =>
     votes.flatMap(({ by, groups, attempt }) => {
       const asked = backup && attempt >= backup.fromAttempt ? [...approvers, ...backup.approvers] : approvers;
-      return isAmong({ name: by, groups }, asked) && (requesterMayApprove || by !== requester) ? [by] : [];
+      return isAmong({ name: by, groups }, asked) && (requesterMayApprove || !requesters.includes(by)) ? [by] : [];
     });
   return ruling.auto || canFill(stagesOf(ruling, terms), admitted);
 }

@@ -3,12 +3,19 @@
 import type { RequestRecord, RunRecord } from '../protocol/record.js';
 import { isAmong, normalise, type Person } from '../values/people.js';
 
-type Parties = Pick<RequestRecord, 'approvers' | 'requester' | 'barred'>;
+type Parties = Pick<RequestRecord, 'approvers' | 'requester' | 'onBehalfOf' | 'barred'>;
 
 export const isJobRun = ({ key }: Pick<RunRecord, 'key'>): boolean => key !== undefined;
 
 /** A memo of 0.1.0 names the workflow's last requester for every request, but bars the right one. */
 export const requesterOf = ({ barred, requester }: Parties): string | undefined => barred ?? requester;
+
+/** An agent, and the person whom it acts for, have both asked. */
+export const requestersOf = ({ requester, onBehalfOf }: Pick<RunRecord, 'requester' | 'onBehalfOf'>): string[] =>
+  [requester, onBehalfOf].filter((name) => name !== undefined);
+
+export const isBarred = ({ barred, onBehalfOf }: Pick<Parties, 'barred' | 'onBehalfOf'>, name: string): boolean =>
+  barred !== undefined && (name === barred || name === onBehalfOf);
 
 /** Whether the person is asked, or asked for it. */
 export const isPartyTo = (request: Parties, person: Person): boolean =>

@@ -5,6 +5,7 @@ import { pastTense } from '../record/wording.js';
 import { shorten } from '../values/json.js';
 import { quoted } from '../values/options.js';
 import { isAmong, normalise, type Person } from '../values/people.js';
+import { isBarred } from './access.js';
 import type { ReadAnswer } from './answer.js';
 import { advance, closeRequest, currentAttempt, openRequests, spendAttempt } from './request.js';
 
@@ -20,11 +21,11 @@ export const malformed = (fault: string): Verdict => refused('malformed', `The a
 
 /** Why this person's vote would not count, if it would not. */
 export function whyNot(
-  request: Pick<RequestRecord, 'approvers' | 'barred' | 'votes' | 'stage' | 'editor'>,
+  request: Pick<RequestRecord, 'approvers' | 'barred' | 'onBehalfOf' | 'votes' | 'stage' | 'editor'>,
   person: Person,
 ): Refusal | undefined {
   const name = normalise(person.name);
-  if (name === request.barred) return 'own_request';
+  if (isBarred(request, name)) return 'own_request';
   if (!isAmong(person, request.approvers)) return 'not_an_approver';
   if (name === request.editor) return 'own_edit';
   return request.votes.includes(name) || request.stage?.approvedBy.includes(name) ? 'repeated' : undefined;

@@ -26,6 +26,7 @@ export type Subject = Pick<
   | 'stage'
   | 'editor'
   | 'requester'
+  | 'onBehalfOf'
 >;
 
 export function outcomeQuestion({ name, undo }: Pick<ActionRecord, 'name' | 'undo'>): string {

@@ -36,12 +36,14 @@ export function canFill<Stage extends { quorum: number }>(
 }
 
 /** Only named people can be counted: a group may have any number of members. */
-export function canBeMet(stages: AskSettings[], requester?: string, barred: string[] = []): boolean {
+export function canBeMet(stages: AskSettings[], requesters: string[] = [], barred: string[] = []): boolean {
   const asked = ({ approvers, backup }: AskSettings): string[] => [...approvers, ...(backup?.approvers ?? [])];
   return canFill(
     stages.filter((stage) => headcount(asked(stage)) < Infinity),
     (stage) =>
-      asked(stage).filter((name) => !barred.includes(name) && (stage.requesterMayApprove || name !== requester)),
+      asked(stage).filter(
+        (name) => !barred.includes(name) && (stage.requesterMayApprove || !requesters.includes(name)),
+      ),
   );
 }
 

@@ -29,6 +29,7 @@ export interface ActionAttempt {
   key: string;
   input: Json;
   requester?: string;
+  onBehalfOf?: string;
   /** As they were approved, with the draft. */
   facts: Facts;
   /** As people saw them, where sources that lapse nothing have changed since. */

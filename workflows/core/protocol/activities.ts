@@ -8,7 +8,7 @@ import type { ActionAttempt, AttemptEnd } from './acting.js';
 import type { ClaimFate } from './keeper.js';
 import type { ActionRecord, Answer, Attempt, Claim, FieldError, Notice, Problem, RunRecord } from './record.js';
 import type { JobSpec, ReviewSpec, Ruling, TaskSpec } from './spec.js';
-import type { Preparation, StartMemo } from './start.js';
+import type { JobDescription, Preparation, StartMemo } from './start.js';
 
 /** The `type` of the failures that these activities throw. */
 export const FAILURES = {
@@ -110,6 +110,7 @@ export interface ReviewStart extends PlannedAhead {
 
 export interface Calls {
   countersignPrepare(call: { job: string; inputs: Json[] }): Preparation[];
+  countersignDescribe(call: { job: string }): JobDescription;
   /** For a run that Countersign's client did not start. */
   countersignFindEarlier(call: { job: string; input: Json }): {
     earlier?: RunRecord;

@@ -6,6 +6,9 @@ export const WORKFLOWS = {
   job: 'countersignJob',
   review: 'countersignReview',
   prepare: 'countersignPrepare',
+  describe: 'countersignDescribe',
+  /** No worker runs it: it only holds a memo. */
+  bookmark: 'countersignBookmark',
   memory: 'countersignMemory',
   keeper: 'countersignKeeper',
   notices: 'countersignNotices',
@@ -38,7 +41,7 @@ export const ATTRIBUTES = {
   people: { name: 'CountersignPeople', type: 'KEYWORD_LIST' },
 } as const;
 
-export const MEMO = { open: 'countersign.open', start: 'countersign.start' } as const;
+export const MEMO = { open: 'countersign.open', start: 'countersign.start', bookmark: 'countersign.bookmark' } as const;
 
 /** Each job has a queue of its own, so a queue without pollers means that no worker serves the job. */
 export const taskQueueOf = (job: string): string => `countersign/${job}`;

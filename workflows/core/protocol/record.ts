@@ -178,6 +178,8 @@ export interface RequestRecord {
   shown?: Pick<RunRecord, 'facts' | 'evidence' | 'links'>;
   /** They have changed since, and the record does not hold the old ones. */
   shownOmitted?: boolean;
+  /** The person whom the requester acts for. They are barred wherever the requester is. */
+  onBehalfOf?: string;
   /** People, `group:NAME` or `anyone`. Backup approvers join this list when their attempt begins. */
   approvers: string[];
   backup?: { approvers: string[]; fromAttempt: number };
@@ -217,6 +219,7 @@ export interface RequestSummary {
   question: string;
   approvers: string[];
   requester?: string;
+  onBehalfOf?: string;
   barred?: string;
   quorum: number;
   votes: string[];
@@ -326,6 +329,8 @@ export interface RunRecord<Draft = Json> {
   job: string;
   key?: string;
   requester?: string;
+  /** The person whom the requester acts for. */
+  onBehalfOf?: string;
   input?: Json;
   status: RunStatus;
   /** One sentence on why the run has this status. */

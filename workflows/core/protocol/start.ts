@@ -23,12 +23,22 @@ export interface JobHandle<Input = never, Draft = unknown> {
   readonly draftType?: Draft;
 }
 
+/** A job as a model or another language needs to know it. */
+export interface JobDescription {
+  name: string;
+  description?: string;
+  /** JSON Schema. */
+  inputSchema: Record<string, Json>;
+  isGuard: boolean;
+}
+
 /** The job workflow's argument. */
 export interface JobStart {
   job: string;
   key: string;
   input: Json;
   requester?: string;
+  onBehalfOf?: string;
   /** Reopens a run that was terminated in mid-action, only so that a person can settle its outcome. */
   settle?: { record: RunRecord; requestId: string };
 }
@@ -36,6 +46,8 @@ export interface JobStart {
 /** What a run's memo holds from its start. */
 export interface StartMemo extends Partial<Pick<Prepared, 'inputHash' | 'sentHash'>> {
   requester?: string;
+  /** Of the tool call that started it. */
+  callId?: string;
   /** This workflow never acts: it repeats the record of an earlier one with the same id, or settles its outcome. */
   settles?: boolean;
 }

@@ -9,7 +9,7 @@ import { BOUNDS } from '../values/bounds.js';
 import { canonical, shorten, sizeInBytes } from '../values/json.js';
 
 export function newRecord(
-  run: Pick<RunRecord, 'runId' | 'job' | 'key' | 'requester' | 'input' | 'startedAt'>,
+  run: Pick<RunRecord, 'runId' | 'job' | 'key' | 'requester' | 'onBehalfOf' | 'input' | 'startedAt'>,
 ): RunRecord {
   const empty = { rounds: [], facts: {}, evidence: [], requests: [], answers: [], moreRefusals: 0, cost: 0 };
   return { format: 2, ...run, status: 'working', ...empty };

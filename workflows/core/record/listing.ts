@@ -36,6 +36,7 @@ export function summarise(request: RequestRecord, runRequester?: string): Reques
   const { id, kind, question, approvers, requester = runRequester, barred, quorum, votes, openedAt, notices } = request;
   return {
     ...{ id, kind, question: shorten(question, 300), approvers, requester, barred, quorum, votes, openedAt },
+    onBehalfOf: request.onBehalfOf,
     retriesLeft: currentAttempt(request).retriesLeft,
     expiresAt: lastMoment(request),
     nobodyTold: notices.every(({ status }) => status === 'failed'),

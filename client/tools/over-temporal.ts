@@ -1,0 +1,109 @@
+import { LRUCache } from 'lru-cache';
+import { jobOfRun } from '../../workflows/core/protocol/names.js';
+import type { JobDescription, JobHandle } from '../../workflows/core/protocol/start.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
+import { faultOfData } from '../../workflows/core/values/json.js';
+import { personName, quoted, refuse } from '../../workflows/core/values/options.js';
+import { startMemoOf } from '../runs/executions.js';
+import { describeByName } from '../runs/prepare.js';
+import { ClientContext } from '../temporal/context.js';
+import { explained, unlessNotFound } from '../temporal/faults.js';
+import type { Countersign } from '../types.js';
+import { awaitReport } from './await-report.js';
+import { asReplay, type CallReport, refusal } from './call-report.js';
+import { GatedCalls, REPLAY_MS } from './gated-calls.js';
+import { RecentChanges } from './recent-changes.js';
+import type { GuardedCall, ToolTransport, Wait } from './transport.js';
+
+export interface AgentAccess {
+  /** The requester of its calls. */
+  agent: string;
+  /** The guards that it may call. For one given by name, a worker describes it and checks its arguments. */
+  tools: readonly (string | (JobHandle & { describe(): JobDescription }))[];
+}
+
+interface Shared {
+  context: ClientContext;
+  descriptions: LRUCache<string, JobDescription>;
+  changesBy: LRUCache<string, RecentChanges>;
+}
+
+/** What is learnt lasts as long as the client, so that a transport can be made for each request. */
+const sharedBy = new WeakMap<Countersign, Shared>();
+
+function sharedOf(client: Countersign): Shared {
+  const known = sharedBy.get(client);
+  if (known) return known;
+  const context = new ClientContext(client.temporal);
+  const shared: Shared = {
+    context,
+    descriptions: new LRUCache({ max: 1000, ttl: 30_000, fetchMethod: (job) => describeByName(context, job) }),
+    changesBy: new LRUCache({ max: 1000, memoMethod: () => new RecentChanges() }),
+  };
+  sharedBy.set(client, shared);
+  return shared;
+}
+
+const rethrow = (error: unknown): never => {
+  throw explained(error);
+};
+
+function checked({ onBehalfOf, ...call }: GuardedCall): GuardedCall {
+  for (const field of ['callId', 'conversation'] as const) {
+    if (call[field] !== undefined && typeof call[field] !== 'string') refuse(field, 'text', call[field]);
+  }
+  const person = onBehalfOf === undefined ? undefined : personName('onBehalfOf', onBehalfOf);
+  // Some providers send an empty id, which tells no call from another.
+  return { ...call, callId: call.callId || undefined, onBehalfOf: person };
+}
+
+/** One agent's guards, through a client. */
+export function overTemporal(client: Countersign, { agent, tools }: AgentAccess): ToolTransport {
+  const requester = personName('agent', agent);
+  const { context, descriptions, changesBy } = sharedOf(client);
+  const changes = changesBy.memo(requester);
+  const jobs = new Map(tools.map((tool) => [typeof tool === 'string' ? tool : tool.name, tool]));
+
+  const report = (runId: string, wait: Wait = {}): Promise<CallReport> =>
+    awaitReport(context, runId, wait, (record) => changes.noteRun(record));
+
+  async function assertOwn(runId: string): Promise<void> {
+    const describing = jobs.has(jobOfRun(runId)) ? client.temporal.workflow.getHandle(runId).describe() : undefined;
+    const run = await describing?.catch(unlessNotFound);
+    if (run && startMemoOf(run)?.requester === requester) return;
+    throw new CountersignError('not_found', `This agent has no run ${quoted(runId)}.`);
+  }
+
+  async function call(given: GuardedCall, wait?: Wait): Promise<CallReport> {
+    const job = jobs.get(given.tool);
+    if (!job) throw new CountersignError('not_found', `This agent has no tool ${quoted(given.tool)}.`);
+    const fault = faultOfData(given.arguments);
+    if (fault) return refusal([{ code: 'invalid_input', message: `The input ${fault}.` }]);
+    const calls = new GatedCalls(client, { job, requester, perAgent: true, replayMs: REPLAY_MS, changes });
+    try {
+      const { id, replay } = await calls.enter(checked(given), async () => given.arguments);
+      const told = await report(calls.runIdOf(id), wait);
+      return replay ? asReplay(told) : told;
+    } catch (error) {
+      if (!(error instanceof CountersignError && error.code === 'invalid_input')) throw error;
+      return refusal([{ code: error.code, message: error.message }]);
+    }
+  }
+
+  return {
+    list: () =>
+      Promise.all(
+        tools.map((tool) => (typeof tool === 'string' ? descriptions.forceFetch(tool) : tool.describe())),
+      ).catch(rethrow),
+    call: (given, wait) => call(given, wait).catch(rethrow),
+    read: (runId, wait) =>
+      assertOwn(runId)
+        .then(() => report(runId, wait))
+        .catch(rethrow),
+    cancel: (runId) =>
+      assertOwn(runId)
+        .then(() => client.cancel(runId, { by: requester }))
+        .then(({ status }) => report(runId, { waitMs: status === 'cancelled' ? 5000 : 0 }))
+        .catch(rethrow),
+  };
+}
