@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { resolveTemporal } from '../../worker/dev-server/resolve-temporal.js';
+import { eventsOf } from '../support/history.js';
 import { gate, openRequest, paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
 import { temporalAddress } from '../support/server.js';
@@ -129,18 +130,24 @@ test("Temporal's own command can answer, with the signal that the Web UI shows",
   expect(paid(world)).toEqual([100]);
 });
 
-test('2,000 junk signals spend nothing, keep the history bounded, and a real answer still works', async () => {
-  const { start, world } = await served({ confirm: { approvers: ['lead'] } });
+test('junk signals spend nothing, add nothing of the run’s own to its history, and a real answer still works', async () => {
+  const { start, world } = await served({ confirm: { approvers: ['lead'] }, notify: [] });
   const run = await start();
   const request = await run.asked();
+  // Temporal itself writes each signal, and the workflow tasks that deliver them.
+  const ownEvents = async () =>
+    (await eventsOf(run.handle)).filter((kind) => !/^workflow(Task|ExecutionSignaled)/.test(kind));
+  const before = await ownEvents();
   const junk = [null, 'yes', [], { requestId: request.id }, { requestId: request.id, answer: 'eh', by: 'passer-by' }];
-  for (let batch = 0; batch < 100; batch++) {
+  for (let batch = 0; batch < 15; batch++) {
     await Promise.all(Array.from({ length: 20 }, (_, i) => run.handle.signal('countersign.answer', junk[i % 5])));
   }
+  await run.until(({ moreRefusals }) => moreRefusals === 200);
+  expect(await ownEvents()).toEqual(before);
+
   await run.answer(request, 'yes');
   const record = await run.result();
-  expect(record).toMatchObject({ moreRefusals: 1900, requests: [{ attempts: [{ reason: 'answered' }] }] });
+  expect(record).toMatchObject({ moreRefusals: 200, requests: [{ attempts: [{ reason: 'answered' }] }] });
   expect(record.answers).toHaveLength(101);
-  expect((await run.handle.describe()).historyLength).toBeLessThan(10_240);
   expect(paid(world)).toEqual([100]);
-}, 300_000);
+});

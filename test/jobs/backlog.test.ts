@@ -1,31 +1,51 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { installRuntime, startWorker } from 'countersign/worker';
 import { expect, onTestFinished, test } from 'vitest';
-import { newWorld, paid, REQUEST, refundJob } from '../support/refunds.js';
+import { taskQueueOf } from '../../workflows/core/protocol/names.js';
+import { gate, newWorld, REQUEST, refundJob } from '../support/refunds.js';
 import { runOn } from '../support/run-on.js';
 import { temporalAddress, uniqueName } from '../support/server.js';
 
 installRuntime({ level: 'error' });
 
-test('an approved action does not wait behind the agents of other runs', async () => {
-  const world = newWorld();
-  let draftsBeforePaying = 0;
-  // The other runs' agents keep the only slot busy for as long as nothing is paid.
-  const slow = async ({ amount }) => {
-    if (world.ledger.length === 0 && ++draftsBeforePaying > 1) await sleep(1000);
+const QUEUED = 5;
+const ACTIVITY_QUEUE = 2;
+
+test('an approved action goes ahead of every draft that was queued before it', async () => {
+  const [busy, free] = [gate(), gate()];
+  const done = [];
+  async function write({ orderId, amount }) {
+    if (orderId === 'blocker') {
+      busy.open();
+      await free.opened;
+    }
+    done.push(orderId.replace(/queued.*/, 'queued'));
     return { amount };
-  };
-  const refund = refundJob(uniqueName('backlog'), world, { draft: { needs: {}, agents: { slow } } });
+  }
+  const name = uniqueName('backlog');
+  const action = { run: () => void done.push('payment') };
+  const refund = refundJob(name, newWorld(), { draft: { agents: { write } }, action, notify: [] });
   const { client, stop } = await startWorker({ jobs: [refund], address: temporalAddress(), slots: 1 });
-  onTestFinished(stop);
+  onTestFinished(() => Promise.all([free.open(), stop()]));
+  async function backlog() {
+    const { stats } = await client.temporal.workflowService.describeTaskQueue({
+      namespace: 'default',
+      taskQueue: { name: taskQueueOf(name) },
+      taskQueueType: ACTIVITY_QUEUE,
+      reportStats: true,
+    });
+    return Number(stats.approximateBacklogCount);
+  }
+
   const run = runOn(client, (await client.start(refund, REQUEST)).runId);
   const request = await run.asked();
-  await Promise.all(
-    Array.from({ length: 30 }, (_, index) => client.start(refund, { orderId: `B-${index}`, amount: 1 })),
-  );
-  await expect.poll(() => draftsBeforePaying, { timeout: 60_000 }).toBeGreaterThan(3);
-
+  await client.start(refund, { orderId: 'blocker', amount: 1 });
+  await busy.opened;
+  for (let index = 0; index < QUEUED; index++) await client.start(refund, { orderId: `queued-${index}`, amount: 1 });
+  await expect.poll(backlog, { timeout: 60_000 }).toBe(QUEUED);
   await run.answer(request, 'yes');
-  await expect.poll(() => paid(world), { timeout: 60_000 }).toEqual([100]);
-  expect(draftsBeforePaying).toBeLessThan(30);
+  await expect.poll(backlog, { timeout: 60_000 }).toBe(QUEUED + 1);
+
+  free.open();
+  await expect.poll(() => done.length, { timeout: 60_000 }).toBe(QUEUED + 3);
+  expect(done).toEqual([REQUEST.orderId, 'blocker', 'payment', ...Array(QUEUED).fill('queued')]);
 });

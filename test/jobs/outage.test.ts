@@ -1,6 +1,13 @@
-import { expect, test } from 'vitest';
-import { gate, paid } from '../support/refunds.js';
+import { Client } from '@temporalio/client';
+import { NativeConnection, Worker } from '@temporalio/worker';
+import { expect, onTestFinished, test } from 'vitest';
+import { stockWorkflows } from '../../worker/serving/bundle.js';
+import { KEEPER_IDS } from '../../workflows/core/protocol/keeper.js';
+import { WORKFLOWS } from '../../workflows/core/protocol/names.js';
+import { untilEvent } from '../support/history.js';
+import { paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
+import { newNamespace, temporalAddress } from '../support/server.js';
 
 test('an answer sent while no worker runs is queued, and the action later runs once', async () => {
   const { start, world, stopWorker, startWorker } = await served();
@@ -24,7 +31,8 @@ test('with the workers down, an answer sent before the deadline counts, and one 
   const requests = await Promise.all([early.asked(), late.asked()]);
   await stopWorker();
   await early.answer(requests[0], 'yes');
-  await expect.poll(() => Date.now(), { timeout: 30_000 }).toBeGreaterThan(Date.parse(requests[1].deadline) + 1000);
+  // Both deadlines pass before any worker sees either answer.
+  await Promise.all([untilEvent(early.handle, 'timerFired'), untilEvent(late.handle, 'timerFired')]);
   await late.answer(requests[1], 'yes');
   await startWorker();
   expect(await early.result()).toMatchObject({ status: 'completed' });
@@ -35,28 +43,45 @@ test('with the workers down, an answer sent before the deadline counts, and one 
 test.each([
   [true, 'needs_human', []],
   [false, 'completed', [100]],
-])(
-  'an action that an outage has held up reads its facts once more (shipped: %s)',
-  async (shipped, status, payments) => {
-    const { start, world, stopWorker, startWorker } = await served();
-    const run = await start();
-    const request = await run.asked();
-    const before = { ...world.order };
-    const stopping = gate();
-    // The worker stops while the sources are read again, and that read still sees the order unshipped.
-    world.order = {
-      paid: before.paid,
-      get shipped() {
-        stopping.open(stopWorker());
-        return false;
-      },
-    };
-    await Promise.all([run.answer(request, 'yes'), stopping.opened]);
-    world.order = { ...before, shipped };
-    const stoppedAt = Date.now();
-    await expect.poll(() => Date.now() - stoppedAt, { timeout: 30_000 }).toBeGreaterThan(6000);
-    await startWorker();
-    const record = await run.until(({ status }) => status === 'needs_human' || status === 'completed');
-    expect([record.status, paid(world), record.action === undefined]).toEqual([status, payments, shipped]);
-  },
-);
+])('an action that an outage has held up meets the facts after it (shipped: %s)', async (shipped, status, payments) => {
+  const { start, world, stopWorker, startWorker } = await served();
+  const run = await start();
+  const request = await run.asked();
+  await stopWorker();
+  await run.handle.signal('countersign.answer', { requestId: request.id, answer: 'yes', by: 'lead' });
+  Object.assign(world, { order: { ...world.order, shipped }, reads: 0 });
+  await startWorker();
+  const record = await run.until(({ status }) => status === 'needs_human' || status === 'completed');
+  expect([record.status, paid(world), record.action === undefined]).toEqual([status, payments, shipped]);
+  expect(world.reads).toBeGreaterThan(0);
+});
+
+/** A namespace whose keepers run on a queue that nobody serves, until `reach` is called. */
+async function keepersOutOfReach() {
+  const address = temporalAddress();
+  const connection = await NativeConnection.connect({ address });
+  onTestFinished(() => connection.close());
+  const namespace = await newNamespace(connection);
+  const taskQueue = 'out-of-reach';
+  const { workflow } = new Client({ connection, namespace });
+  await Promise.all(KEEPER_IDS.map((workflowId) => workflow.start(WORKFLOWS.keeper, { workflowId, taskQueue })));
+  const reach = async (during) =>
+    (await Worker.create({ ...stockWorkflows(), connection, namespace, taskQueue })).runUntil(during);
+  return { place: { address, namespace }, reach };
+}
+
+test('nothing acts while the keepers cannot be reached, under a lock or a limit, and then each acts once', async () => {
+  const { place, reach } = await keepersOutOfReach();
+  const locked = await served({ notify: [] }, place);
+  const limited = await served({ notify: [], lock: false, limits: { daily: { max: 5, per: '1 day' } } }, place);
+  const runs = await Promise.all([locked.start(), limited.start()]);
+  await Promise.all(runs.map((run) => run.approve()));
+  // The only activity of these runs is the attempt to act, which ends once it has given the keepers up.
+  await Promise.all(runs.map((run) => untilEvent(run.handle, 'activityTaskCompleted')));
+  for (const run of runs) expect(await run.get()).toMatchObject({ status: 'acting' });
+  expect([paid(locked.world), paid(limited.world)]).toEqual([[], []]);
+
+  const records = await reach(() => Promise.all(runs.map((run) => run.ended())));
+  expect(records.map(({ status }) => status)).toEqual(['completed', 'completed']);
+  expect([paid(locked.world), paid(limited.world)]).toEqual([[100], [100]]);
+}, 180_000);
