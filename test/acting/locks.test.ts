@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { codec } from '../../examples/encryption/codec.js';
 import { KEEPERS, keeperOfLock } from '../../workflows/core/protocol/keeper.js';
 import { gate, openRequest } from '../support/refunds.js';
+import { placeApart } from '../support/server.js';
 import { AUTO, atRest, newShop, serve, statusesOf, ticketJob } from './shop.js';
 
 vi.hoisted(() => vi.stubEnv('PAYLOAD_KEY', Buffer.alloc(32, 7).toString('base64')));
@@ -194,7 +195,7 @@ test.each([[undefined], [''], [[]], [['x'.repeat(201)]]])(
 test("with a codec, a keeper never sees a lock's name, and people still do", async () => {
   const shop = newShop();
   const options = { confirm: AUTO, lock: byOrder(shop), action: { run: losesReplyOf(shop, 1) } };
-  const { ticket, client } = await serve(ticketJob(shop, options), { codec });
+  const { ticket, client } = await serve(ticketJob(shop, options), { ...(await placeApart()), codec });
   await atRest(await ticket(1, { order: 'private' }));
   expect(await locksOf(client, shop)).toMatchObject([{ lock: `${shop.id}:private` }]);
   const books = await client.temporal.workflow.getHandle(keeperOfLock(shop.id)).query(KEEPERS.books);

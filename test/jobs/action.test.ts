@@ -57,8 +57,10 @@ test('a refusal is a certain failure at the first attempt, and says nothing afte
   };
   const { start } = await served({ action: { run } });
   const [atOnce, later] = [await start({ orderId: 'a', amount: 1 }), await start({ orderId: 'b', amount: 2 })];
-  await Promise.all([atOnce.approve(), later.approve()]);
+  await atOnce.approve();
   expect(await atOnce.result()).toMatchObject({ status: 'action_failed' });
+  // Second, since its unknown outcome keeps the job's lock.
+  await later.approve();
   await later.until(({ status }) => status === 'action_unknown');
   expect([calls.get(1), calls.get(2)]).toEqual([1, 2]);
 });

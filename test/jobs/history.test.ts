@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { codec } from '../../examples/encryption/codec.js';
 import { paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
-import { temporalAddress } from '../support/server.js';
+import { placeApart } from '../support/server.js';
 
 vi.hoisted(() => vi.stubEnv('PAYLOAD_KEY', Buffer.alloc(32, 7).toString('base64')));
 
@@ -41,15 +41,18 @@ test("secrets in an error's text stay out of the history", async () => {
   expect(text).not.toMatch(/very-secret|hunter2pass|abc123def/);
 });
 
+let place;
+
 test.each([false, true])('a codec covers drafts, answers and errors (quick: %s)', async (quick) => {
   const draft = { quick, agents: { writer: failingOnce('private error') } };
-  const { start, client, world, name } = await served({ draft }, { address: temporalAddress(), codec });
+  place ??= await placeApart();
+  const { start, client, world, name } = await served({ draft }, { ...place, codec });
   const run = await start({}, { requester: 'private-agent' });
   const request = await run.asked();
   await expect
     .poll(async () => (await client.pending({ job: name })).items, { timeout: 30_000 })
     .toMatchObject([{ question: 'Refund 100?' }]);
-  const keyless = await connect({ address: temporalAddress() });
+  const keyless = await connect(place);
   const blind = { runId: run.runId, requestId: request.id, answer: 'no', by: 'lead' };
   await expect(keyless.answer(blind)).rejects.toThrow('COUNTERSIGN_CODEC');
   await run.answer(request, 'yes', 'private-lead');

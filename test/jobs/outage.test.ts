@@ -7,7 +7,7 @@ import { WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { untilEvent } from '../support/history.js';
 import { paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
-import { newNamespace, temporalAddress } from '../support/server.js';
+import { placeApart } from '../support/server.js';
 
 test('an answer sent while no worker runs is queued, and the action later runs once', async () => {
   const { start, world, stopWorker, startWorker } = await served();
@@ -58,10 +58,9 @@ test.each([
 
 /** A namespace whose keepers run on a queue that nobody serves, until `reach` is called. */
 async function keepersOutOfReach() {
-  const address = temporalAddress();
+  const { address, namespace } = await placeApart();
   const connection = await NativeConnection.connect({ address });
   onTestFinished(() => connection.close());
-  const namespace = await newNamespace(connection);
   const taskQueue = 'out-of-reach';
   const { workflow } = new Client({ connection, namespace });
   await Promise.all(KEEPER_IDS.map((workflowId) => workflow.start(WORKFLOWS.keeper, { workflowId, taskQueue })));

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { ConnectionLike } from '@temporalio/client';
+import { Connection, type ConnectionLike } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { inject, vi } from 'vitest';
 
@@ -25,4 +25,11 @@ export async function newNamespace({ workflowService }: ConnectionLike): Promise
   await workflowService.registerNamespace({ namespace, workflowExecutionRetentionPeriod: msToTs('1 day') });
   await vi.waitFor(() => workflowService.countWorkflowExecutions({ namespace }), { timeout: 30_000 });
   return namespace;
+}
+
+/** For a test with a codec, whose runs would make other tests' lists fail, or one that needs keepers of its own. */
+export async function placeApart(): Promise<{ address: string; namespace: string }> {
+  const address = temporalAddress();
+  const connection = await Connection.connect({ address });
+  return { address, namespace: await newNamespace(connection).finally(() => connection.close()) };
 }
