@@ -127,7 +127,11 @@ export function readActing(
         deadlineMs,
         overridable,
       },
-      notify: [...notifiers].map(([channel, { follows = false }]) => ({ channel, follows })),
+      notify: [...notifiers].map(([channel, { follows = false, requestsOnly }]) => ({
+        channel,
+        follows,
+        ended: !requestsOnly,
+      })),
       hasLookup: actions.some(({ lookup, undo }) => lookup ?? undo?.lookup),
     },
   };

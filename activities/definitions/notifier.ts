@@ -1,13 +1,26 @@
+import type { EndedNotice } from '../../workflows/core/protocol/notices.js';
 import type { Notice } from '../../workflows/core/protocol/record.js';
 import type { Json } from '../../workflows/core/values/json.js';
 
-/** Tells people that a request waits. A throw is retried; a `TaskError` says otherwise. */
+/** Tells people that a request waits, or that a run has ended. A throw is retried; a `TaskError` says otherwise. */
 export interface Notifier {
-  (notice: Notice, context: { signal: AbortSignal }): unknown;
+  (notice: Notice | EndedNotice, context: { signal: AbortSignal }): unknown;
   /** Its name in the record. The default is the function's name. */
   channel?: string;
   /** Also hear `voted` and `closed`, one notice at a time, each with the last `receipt` that this function returned. */
   follows?: boolean;
+  /** It does not hear `ended`, so a run that asks nobody spends nothing on it. `requestsOnly()` sets this. */
+  requestsOnly?: boolean;
+}
+
+/** Makes a notifier hear only of requests, so that every notice that it gets has a `request`. */
+export function requestsOnly(
+  notify: ((notice: Notice, context: { signal: AbortSignal }) => unknown) & Pick<Notifier, 'channel' | 'follows'>,
+): Notifier {
+  // A run that began before the notifier was wrapped still sends its end.
+  const filtered: Notifier = (notice, context) => (notice.event === 'ended' ? undefined : notify(notice, context));
+  const channel = notify.channel || notify.name || 'function';
+  return Object.assign(filtered, { channel, follows: notify.follows, requestsOnly: true });
 }
 
 /** What a notifier that `follows` may return. */

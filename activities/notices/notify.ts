@@ -1,6 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { hasAttemptLeft, NO_WAITS, nextTry, type Waits } from '../../workflows/core/notices/retries.js';
 import { type Call, NOTICE_TIMEOUT_MS, type Reply } from '../../workflows/core/protocol/activities.js';
+import type { AnyNotice } from '../../workflows/core/protocol/notices.js';
 import { asTaskError } from '../definitions/errors.js';
 import type { Job } from '../definitions/job.js';
 import type { Delivery } from '../definitions/notifier.js';
@@ -11,6 +12,13 @@ import { supervise } from '../supervise.js';
 
 const undelivered = (message: string, nextRetryDelay?: number): Error =>
   failure({ message, type: 'NoticeFailed', nonRetryable: nextRetryDelay === undefined, nextRetryDelay });
+
+/** A function that takes every notice for a request's trips over the one that has none, and would at each try. */
+const missesRequest = ({ event }: AnyNotice, error: unknown): boolean =>
+  event === 'ended' && error instanceof TypeError && /(of|it is) undefined/.test(error.message);
+
+const WITHOUT_REQUEST =
+  'An "ended" notice has no request. To hear only of requests, wrap the function in requestsOnly().';
 
 /** One try. Temporal counts the tries, and heartbeats carry how many of them only met a rate limit. */
 export async function notify(
@@ -28,6 +36,7 @@ export async function notify(
     // What a plain function happens to return, such as an HTTP response, stays out of the history.
     return { receipt: notifier.follows ? (delivery as Delivery | undefined)?.receipt : undefined };
   } catch (error) {
+    if (missesRequest(notice, error)) throw undelivered(`${WITHOUT_REQUEST} ${messageOf(error)}`);
     const { kind = 'transient', retryAfterMs } = asTaskError(error) ?? {};
     const next = kind === 'transient' ? nextTry(tries, waits, retryAfterMs) : undefined;
     if (next) activity.heartbeat(next.waits);

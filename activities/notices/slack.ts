@@ -2,7 +2,7 @@ import { LogLevel, WebAPIPlatformError, WebClient } from '@slack/web-api';
 import type { Notice } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { TaskError } from '../definitions/errors.js';
-import type { Delivery, Notifier } from '../definitions/notifier.js';
+import { type Delivery, type Notifier, requestsOnly } from '../definitions/notifier.js';
 import { inboxLink } from './inbox-link.js';
 import { takingTurns, waitAskedBy } from './rate-limit.js';
 import { cardOf } from './slack-card.js';
@@ -96,5 +96,5 @@ export function slack(options: SlackOptions): Notifier {
       throw classify(error, response, nextTurn);
     }
   };
-  return Object.assign(notify, { channel: 'slack', follows: true });
+  return requestsOnly(Object.assign(notify, { channel: 'slack', follows: true }));
 }

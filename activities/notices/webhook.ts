@@ -1,4 +1,5 @@
 import { Webhook } from 'standardwebhooks';
+import type { AnyNotice, EndedNotice } from '../../workflows/core/protocol/notices.js';
 import type { Notice, NoticeEvent } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { TaskError } from '../definitions/errors.js';
@@ -15,11 +16,9 @@ export interface WebhookOptions {
 }
 
 /** The body of a delivery. */
-export interface WebhookPayload {
-  type: `request.${NoticeEvent}`;
-  timestamp: string;
-  data: Omit<Notice, 'receipt'> & { url?: string };
-}
+export type WebhookPayload =
+  | { type: `request.${NoticeEvent}`; timestamp: string; data: Omit<Notice, 'receipt'> & { url?: string } }
+  | { type: 'run.ended'; timestamp: string; data: Omit<EndedNotice, 'receipt'> & { url?: string } };
 
 function signersOf(secrets = ''): Webhook[] {
   return secrets
@@ -35,7 +34,8 @@ function signersOf(secrets = ''): Webhook[] {
     });
 }
 
-function payloadOf({ receipt: _receipt, ...notice }: Notice, url: string | undefined): WebhookPayload {
+function payloadOf({ receipt: _receipt, ...notice }: AnyNotice, url: string | undefined): WebhookPayload {
+  if (notice.event === 'ended') return { type: 'run.ended', timestamp: notice.endedAt, data: { ...notice, url } };
   const { closedAt, attempts, openedAt } = notice.request;
   const began = notice.event === 'voted' ? new Date().toISOString() : (attempts.at(-1)?.askedAt ?? openedAt);
   return { type: `request.${notice.event}`, timestamp: closedAt ?? began, data: { ...notice, url } };
@@ -49,7 +49,7 @@ export function webhook(options: WebhookOptions): Notifier {
   }
 
   // Errors enter the run's record, so they name the host only: a path or a query can be a secret.
-  const notify = async (notice: Notice, { signal }: { signal: AbortSignal }): Promise<void> => {
+  const notify = async (notice: AnyNotice, { signal }: { signal: AbortSignal }): Promise<void> => {
     const signers = signersOf(options.secret ?? process.env.COUNTERSIGN_WEBHOOK_SECRET);
     const body = JSON.stringify(payloadOf(notice, inboxLink(notice, options.inboxUrl)));
     // A notice's id may hold what a header cannot.

@@ -15,8 +15,8 @@ async function settle({ workflow }: Client, workflowId: string, notices: NoticeR
 }
 
 export async function withLastNotices(temporal: Client, result: RunRecord): Promise<RunRecord> {
-  const requests = structuredClone(result.requests);
-  const notices = requests.flatMap((request) => request.notices);
+  const copy = structuredClone({ requests: result.requests, ...(result.notices && { notices: result.notices }) });
+  const notices = [...copy.requests, copy].flatMap((subject) => subject.notices ?? []);
   for (const workflowId of new Set(notices.flatMap(({ handedTo }) => handedTo ?? []))) {
     await settle(
       temporal,
@@ -24,5 +24,5 @@ export async function withLastNotices(temporal: Client, result: RunRecord): Prom
       notices.filter(({ handedTo }) => handedTo === workflowId),
     );
   }
-  return { ...result, requests };
+  return { ...result, ...copy };
 }

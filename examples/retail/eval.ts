@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
-import type { Notice } from 'countersign';
+import { type Notice, requestsOnly } from 'countersign';
 import type { Countersign, RunRecord } from 'countersign/client';
 import { startWorker } from 'countersign/worker';
 import { withServer } from '../support/server.js';
@@ -31,7 +31,7 @@ async function evaluate(shop: Shop, cases: Case[], address: string, model?: Draf
     shop,
     pay: (refund, key) => void ledger.set(key, [...(ledger.get(key) ?? []), refund]),
     agents: model && { model, hasty, careful },
-    tell: (notice): Promise<void> => decide(client, notice),
+    tell: requestsOnly((notice): Promise<void> => decide(client, notice)),
   });
   const { client, stop } = await startWorker({ jobs: [retail], address, namespace: 'default' });
   const run = async ([index, one]: [number, Case]): Promise<[Case, RunRecord]> => {

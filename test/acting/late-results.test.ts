@@ -48,7 +48,7 @@ test('after a contrary settlement a person is told, the amount counts again, and
   land();
   const again = await reopened(first);
   expect(again.reason).toBe('lead settled the action as not done, and then it reported success.');
-  await expect.poll(() => told.map(({ request }) => request.id), { timeout: 30_000 }).toContain(again.id);
+  await expect.poll(() => told.map(({ request }) => request?.id), { timeout: 30_000 }).toContain(again.id);
   await expect
     .poll(async () => (await client.pending({ job: shop.id })).items, { timeout: 30_000 })
     .toMatchObject([{ id: again.id }]);

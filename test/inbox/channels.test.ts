@@ -194,13 +194,16 @@ test('every notifier is told, and a webhook that fails is sent again with the sa
     ['slack', 'webhook', 'mail'].map((channel) => ({ channel, status: 'sent' })),
   );
   await first.lead.answer(asked, 'reject');
-  await eventually(() => deliveries.map(({ type }) => type)).toEqual([
+  await eventually(() => deliveries.map(({ type }) => type).sort()).toEqual([
     'request.asked',
     'request.asked',
     'request.closed',
+    'run.ended',
   ]);
-  expect(deliveries.map(({ id }) => id === deliveries[0].id)).toEqual([true, true, false]);
-  expect(deliveries[2].data.request.decision).toBe('reject');
+  expect(deliveries.map(({ id }) => id === deliveries[0].id)).toEqual([true, true, false, false]);
+  const dataOf = (type) => deliveries.find((delivery) => delivery.type === type).data;
+  expect(dataOf('request.closed').request.decision).toBe('reject');
+  expect(dataOf('run.ended')).toMatchObject({ runId: asked.runId, status: 'rejected' });
   expect(mails).toEqual([['finance@example.com', 'Refund 120 for hooked?']]);
 });
 

@@ -1,5 +1,6 @@
 /** The notifiers that docs/notices.md shows. */
 
+import { requestsOnly } from 'countersign';
 import { slack } from 'countersign/slack';
 import { webhook } from 'countersign/webhook';
 
@@ -8,9 +9,9 @@ export function documentedNotices(hookUrl, sendMail) {
     notify: [
       slack({ channel: '#refunds' }),
       webhook({ url: hookUrl }),
-      async function mail({ request }) {
+      requestsOnly(async function mail({ request }) {
         await sendMail('finance@example.com', request.question);
-      },
+      }),
     ],
   };
 }

@@ -26,7 +26,7 @@ function receiver(channel) {
     state.heard.push([event, receipt]);
     return { receipt: event };
   };
-  return Object.assign(state, { notify: Object.assign(notify, { channel, follows: true }) });
+  return Object.assign(state, { notify: Object.assign(notify, { channel, follows: true, requestsOnly: true }) });
 }
 
 test('more requests at once than a notice has attempts all get their card, at one post a second', async () => {

@@ -1,6 +1,6 @@
 /** A refund job around a world that tests can change. Effects are counted in its ledger, never from a run's status. */
 
-import { job, source, task } from 'countersign';
+import { job, requestsOnly, source, task } from 'countersign';
 import { z } from 'zod';
 
 export const Input = z.object({ orderId: z.string(), amount: z.int().positive() });
@@ -55,7 +55,7 @@ export function refundJob(
       run: ({ draft, idempotencyKey }) => void world.ledger.push({ ...draft, idempotencyKey }),
       ...action,
     },
-    notify: [(notice) => void world.notices.push(notice)],
+    notify: [requestsOnly((notice) => void world.notices.push(notice))],
     ...options,
   });
 }

@@ -7,8 +7,10 @@ import { closeRequest, openRequests } from '../core/approval/request.js';
 import type { Vote } from '../core/protocol/acting.js';
 import { QUERIES, SIGNALS } from '../core/protocol/names.js';
 import type { RequestRecord, RunRecord, Verdict } from '../core/protocol/record.js';
+import type { JobSpec } from '../core/protocol/spec.js';
 import { enter, fitRecord, limitComments, withRequest } from '../core/record/entries.js';
 import { asItWasJudged } from '../format-1/answers.js';
+import type { Undelivered } from '../notices/outbox.js';
 
 const REMEMBERED_VERDICTS = 500;
 
@@ -27,13 +29,16 @@ export interface RunState {
   votes: Vote[];
   /** Also of the answers that the record has no room for. */
   verdicts: Map<string, Verdict>;
-  noticesInFlight: number;
+  /** The notices that are on their way, oldest first. */
+  outbox: Undelivered[];
+  /** A job's notifiers, once the run has read its job. */
+  notifiers?: JobSpec['notify'];
   /** What the search attributes and the memo hold, and what the Web UI showed before a request opened. */
   published: { attributes?: string; memo?: string; ownDetails?: string; due?: Promise<void> };
 }
 
 export function newRunState(record: RunRecord): RunState {
-  return { record, scopes: new Map(), queue: [], votes: [], verdicts: new Map(), noticesInFlight: 0, published: {} };
+  return { record, scopes: new Map(), queue: [], votes: [], verdicts: new Map(), outbox: [], published: {} };
 }
 
 export const requestOf = (state: RunState, id: string): RequestRecord =>

@@ -16,7 +16,7 @@ import { handleCase } from './case.js';
 import { confirmDraft } from './confirmation.js';
 import { draft } from './drafting.js';
 import { takeCall } from './guard.js';
-import { awaitNotices } from './notices.js';
+import { announceEnd, awaitNotices, readNotifiers } from './notices.js';
 import { awaitOutcome } from './outcome.js';
 import { earlierRecord, mayBeRepeated } from './repeated-start.js';
 import { end, listActions, newRun, type Phase, type Run } from './run.js';
@@ -113,6 +113,8 @@ export async function countersignJob(start: JobStart): Promise<RunRecord> {
   const state = await (start.settle ? settleJob(start, start.settle) : runJob(start));
   // A repeated start returns the earlier record as it is.
   if (state.record.endedAt) return state.record;
+  state.notifiers ??= await readNotifiers(start.job);
+  announceEnd(state);
   await awaitNotices(state);
   Object.assign(state.record, { endedAt: iso(Date.now()), draftSchema: undefined });
   return fitRecord(state.record);

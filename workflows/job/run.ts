@@ -55,6 +55,7 @@ export interface Run extends PlannedAhead {
 }
 
 export function newRun(state: RunState, spec: JobSpec, input: Json, key: string): Run {
+  state.notifiers = spec.notify;
   const { maxRounds: roundsGranted, budget } = spec.review;
   const blank = { facts: {}, problems: [], overridden: [], votes: [], notes: [], edits: [], lapses: 0 };
   return {

@@ -7,7 +7,7 @@ import type { LastNotices, NoticeOutcome } from '../core/protocol/notices.js';
 import { BOUNDS } from '../core/values/bounds.js';
 import { sizeInBytes } from '../core/values/json.js';
 import { callNotifier } from './call-notifier.js';
-import { failed, type Undelivered, undelivered } from './outbox.js';
+import { failed, type Undelivered } from './outbox.js';
 
 /** It also ends a workflow that no worker knows, as where a team's own worker does not export it. */
 const LIFETIME = '7 days';
@@ -28,7 +28,7 @@ export async function countersignNotices({ channel, notices }: LastNotices): Pro
 }
 
 async function handOverQueue(state: RunState, { channel, subject, notice: oldest }: Undelivered): Promise<void> {
-  const queue = undelivered(state).filter((other) => other.channel === channel && other.subject === subject);
+  const queue = state.outbox.filter((other) => other.channel === channel && other.subject === subject);
   // Each notice holds the draft. Where one payload has no room for them all, the latest tells the whole story.
   const kept = sizeInBytes(queue.map(({ notice }) => notice)) <= BOUNDS.recordBytes ? queue : queue.slice(-1);
   const workflowId = `notices:${uuid4()}`;
@@ -47,6 +47,6 @@ async function handOverQueue(state: RunState, { channel, subject, notice: oldest
 
 /** It waits for the server alone, and for one queue at a time, since one message to the server has a limit too. */
 export async function handOverNotices(state: RunState): Promise<void> {
-  const next = (): Undelivered | undefined => undelivered(state).find(({ scope }) => !scope.consideredCancelled);
+  const next = (): Undelivered | undefined => state.outbox.find(({ scope }) => !scope.consideredCancelled);
   for (let oldest = next(); oldest; oldest = next()) await handOverQueue(state, oldest);
 }

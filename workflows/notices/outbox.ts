@@ -2,34 +2,29 @@
 
 import { CancellationScope } from '@temporalio/workflow';
 import type { RunState } from '../approval/run-state.js';
-import type { NoticeOutcome } from '../core/protocol/notices.js';
+import type { AnyNotice, NoticeOutcome } from '../core/protocol/notices.js';
 import type { Notice, NoticeRecord } from '../core/protocol/record.js';
 import { type Json, shorten } from '../core/values/json.js';
 
-export interface Channel {
+export interface Channel<Sent = Notice> {
   channel: string;
   follows: boolean;
-  send(notice: Notice): Promise<{ receipt?: Json }>;
+  send(notice: Sent): Promise<{ receipt?: Json }>;
 }
 
-export interface Outgoing {
-  notice: Notice;
+export interface Outgoing<Sent = Notice> {
+  notice: Sent;
   /** One channel's notices about one subject, such as a request, keep their order and share a receipt. */
   subject: string;
   /** Puts what became of it on the record. */
   note(change: NoticeOutcome & Pick<NoticeRecord, 'handedTo'>): void;
 }
 
-export interface Undelivered extends Outgoing {
+export interface Undelivered extends Outgoing<AnyNotice> {
   channel: string;
   /** Cancelling it stops the delivery, and leaves the record to whoever did. */
   scope: CancellationScope;
 }
-
-const outboxes = new WeakMap<RunState, Undelivered[]>();
-
-/** Oldest first. */
-export const undelivered = (state: RunState): Undelivered[] => outboxes.get(state) ?? [];
 
 export function failed(error: unknown): NoticeOutcome {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
@@ -40,18 +35,17 @@ export function failed(error: unknown): NoticeOutcome {
  * Sends a notice in the background, once the `earlier` one is through, and resolves to the latest receipt. One more
  * `await` in here would reorder the commands of stored histories.
  */
-export function dispatch(
+export function dispatch<Sent extends AnyNotice>(
   state: RunState,
-  { channel, send }: Channel,
-  outgoing: Outgoing,
+  { channel, send }: Channel<Sent>,
+  outgoing: Outgoing<Sent>,
   earlier?: Promise<Json | undefined>,
 ): Promise<Json | undefined> {
   // A cancelled run still sends its notices.
   const scope = new CancellationScope({ cancellable: true, parent: new CancellationScope({ cancellable: false }) });
-  const entry: Undelivered = { ...outgoing, channel, scope };
+  const entry = { ...outgoing, channel, scope };
   entry.note({ status: 'sending' });
-  outboxes.set(state, [...undelivered(state), entry]);
-  state.noticesInFlight++;
+  state.outbox.push(entry);
   return scope.run(async () => {
     const receipt = earlier && (await earlier);
     entry.notice = { ...entry.notice, receipt };
@@ -63,11 +57,7 @@ export function dispatch(
       if (!scope.consideredCancelled) entry.note(failed(error));
       return receipt;
     } finally {
-      outboxes.set(
-        state,
-        undelivered(state).filter((other) => other !== entry),
-      );
-      state.noticesInFlight--;
+      state.outbox = state.outbox.filter((other) => other !== entry);
     }
   });
 }

@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
-import { reveal } from '../../../workflows/core/record/wording.js';
+import { reveal, runPath } from '../../../workflows/core/record/wording.js';
 import type { Page } from '../../types.js';
 import type { DecidedRun, Me } from '../api-types.js';
 import { useApi } from './api.js';
 import { Filters, Pager, useListing } from './listing.js';
 import { Ago, Chip, Empty, Progress, StatusChip, useTitle } from './parts.js';
-import { runPath } from './words.js';
 
 const Row = ({ run }: { run: DecidedRun }): VNode => (
   <li>

@@ -3,7 +3,15 @@ import { useState } from 'preact/hooks';
 import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
 import type { RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
 import { authorOf } from '../../../workflows/core/record/event-sentences.js';
-import { heldUp, RUN_STATUSES, requestPath, reveal, stateOf, TONES } from '../../../workflows/core/record/wording.js';
+import {
+  heldUp,
+  RUN_STATUSES,
+  requestPath,
+  reveal,
+  runPath,
+  stateOf,
+  TONES,
+} from '../../../workflows/core/record/wording.js';
 import { canonical, type Json } from '../../../workflows/core/values/json.js';
 import type { RunView } from '../api-types.js';
 import { DecisionBar } from './decision-bar.js';
@@ -13,7 +21,6 @@ import { ChecksCard, EvidenceCard, PeopleCard, RoundsCard } from './request-card
 import { useAnswering } from './use-answering.js';
 import { useRun } from './use-run.js';
 import { Changes, Value } from './value.js';
-import { runPath } from './words.js';
 
 /** The draft that this request is about, which need not be the run's latest. */
 function draftOf(record: RunRecord, request: RequestRecord): Json | undefined {

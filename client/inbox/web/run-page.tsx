@@ -1,12 +1,11 @@
 import type { VNode } from 'preact';
 import { openRequests } from '../../../workflows/core/approval/request.js';
-import { heldUp, requestPath, reveal } from '../../../workflows/core/record/wording.js';
+import { heldUp, requestPath, reveal, runPath } from '../../../workflows/core/record/wording.js';
 import type { RunView } from '../api-types.js';
 import { Ago, Banner, Card, Progress, StatusChip, useTitle } from './parts.js';
 import { Timeline } from './timeline.js';
 import { useRun } from './use-run.js';
 import { Value } from './value.js';
-import { runPath } from './words.js';
 
 function Run({ record, temporalUrl }: RunView): VNode {
   const open = openRequests(record).at(-1);

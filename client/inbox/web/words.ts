@@ -16,5 +16,3 @@ export function spanOf(ms: number): string {
 }
 
 export const percentOf = (rate: number): string => `${Math.round(rate * 100)}%`;
-
-export const runPath = (runId: string): string => `/run?id=${encodeURIComponent(runId)}`;

@@ -1,4 +1,4 @@
-import { job, source, task } from 'countersign';
+import { job, requestsOnly, source, task } from 'countersign';
 import { z } from 'zod';
 import { shopWith } from './shop.mjs';
 
@@ -31,7 +31,7 @@ export function refundJob({ name = `refund_${process.pid}`, quick, steps = 3, dr
     plan: async () => [...more, ...(await shop.plan())],
     review: { checks: { not_allowed: async ({ order, draft }) => (await shop.review(order, draft)).length > 0 } },
     confirm: { ask: ({ draft }) => `Refund ${draft.amount}?`, approvers: ['lead'], policy: () => (auto ? 'auto' : {}) },
-    notify: [({ draft, request }) => shop.notify(draft.orderId, request.id)],
+    notify: [requestsOnly(({ draft, request }) => shop.notify(draft.orderId, request.id))],
     lock: ({ draft }) => `order:${draft.orderId}`,
     limits: { daily: { amount: ({ draft }) => draft.amount, max: 1e12, per: '1 day' } },
     action: { idempotent: true, run: ({ draft }) => shop.pay(draft) },

@@ -6,7 +6,8 @@ import type { Change } from '../values/changes.js';
 import type { Json } from '../values/json.js';
 import type { ActionAttempt, AttemptEnd } from './acting.js';
 import type { ClaimFate } from './keeper.js';
-import type { ActionRecord, Answer, Attempt, Claim, FieldError, Notice, Problem, RunRecord } from './record.js';
+import type { AnyNotice } from './notices.js';
+import type { ActionRecord, Answer, Attempt, Claim, FieldError, Problem, RunRecord } from './record.js';
 import type { JobSpec, ReviewSpec, Ruling, TaskSpec } from './spec.js';
 import type { JobDescription, Preparation, StartMemo } from './start.js';
 
@@ -131,7 +132,7 @@ export interface Calls {
   countersignCheck(call: CheckCall & { successes: Outcome[]; reviewerNext: boolean }): Checked & PlannedAhead;
   countersignCheckEdit(call: CheckCall & { edit: Json }): { fields: FieldError[] } | (Checked & { fact: Fact });
   countersignReport(call: { outcomes: Outcome[] }): null;
-  countersignNotify(call: { channel: string; notice: Notice }): { receipt?: Json };
+  countersignNotify(call: { channel: string; notice: AnyNotice }): { receipt?: Json };
   /** Takes the locks, reads the sources, checks, reserves the limits, gets the go-ahead and acts. It is tried once. */
   countersignAttemptAction(call: ActionAttempt): AttemptEnd;
   /** Changes what the run holds at the keepers. */

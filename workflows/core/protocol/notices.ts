@@ -1,11 +1,25 @@
-/** What passes between a run that ends and the workflow that delivers its last notices. */
+/** The notices of a run that ends, and what passes between it and the workflow that delivers the last of them. */
 
-import type { Notice, NoticeRecord } from './record.js';
+import type { ActionRecord, Notice, NoticeRecord, RunRecord } from './record.js';
 
-/** The argument: one channel's notices about one subject, oldest first. */
+/** Says that a run is over, and how. */
+export interface EndedNotice
+  extends Omit<Notice, 'event' | 'request'>,
+    Pick<RunRecord, 'key' | 'status' | 'reason' | 'actions'> {
+  event: 'ended';
+  /** It is about no request. */
+  request?: undefined;
+  endedAt: string;
+  /** Absent where the action never started. With several actions, the latest call. */
+  action?: Pick<ActionRecord, 'name' | 'undo' | 'outcome' | 'result' | 'error' | 'approvedBy' | 'settledBy'>;
+}
+
+export type AnyNotice = Notice | EndedNotice;
+
+/** That workflow's argument: one channel's notices about one subject, oldest first. */
 export interface LastNotices {
   channel: string;
-  notices: Notice[];
+  notices: AnyNotice[];
 }
 
 /** The result has one for each notice, in the same order. */

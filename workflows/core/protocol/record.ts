@@ -149,7 +149,7 @@ export interface RequestAttempt {
 
 export interface NoticeRecord {
   channel: string;
-  event: NoticeEvent;
+  event: NoticeEvent | 'ended';
   attempt: number;
   at: string;
   status: 'sending' | 'sent' | 'failed';
@@ -364,6 +364,8 @@ export interface RunRecord<Draft = Json> {
   earlierActions?: ActionRecord[];
   /** The action, or with several the latest call. */
   action?: ActionRecord;
+  /** The notices of the run's end. Those about a request are with the request. */
+  notices?: NoticeRecord[];
   /** What the agents reported that they spent. */
   cost: number;
 }

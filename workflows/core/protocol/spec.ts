@@ -48,7 +48,8 @@ export interface JobSpec {
   actions?: { name: string; undoable: boolean }[];
   maxRevisions: number;
   cases: { approvers: string[]; deadlineMs: number; overridable: string[] };
-  notify: { channel: string; follows: boolean }[];
+  /** `ended` marks those that hear of the run's end. */
+  notify: { channel: string; follows: boolean; ended?: boolean }[];
   hasLookup: boolean;
   draftSchema: Json;
 }

@@ -8,7 +8,6 @@ import type {
   Attempt,
   Decision,
   LateResult,
-  NoticeEvent,
   NoticeRecord,
   RequestAttempt,
   RequestKind,
@@ -61,7 +60,7 @@ interface EventTypes {
   };
   /** `who` is asked in this attempt, and `joined` for the first time. `result` is why it ended. */
   asked: { attempt: number; maxAttempts: number; who: string[]; joined: string[]; after: RequestAttempt['reason'] };
-  notice: { subject: NoticeEvent; channel: string; result: NoticeRecord['status'] };
+  notice: { subject: NoticeRecord['event']; channel: string; result: NoticeRecord['status'] };
   /** `counted` is absent where the answer did not count. */
   answer: { subject: string; who: [sender: string]; channel: string; counted?: Decision };
   request_closed: { subject?: Decision; who: string[]; result: RequestRecord['status'] };

@@ -1,6 +1,6 @@
 /** A run's record as a list of events. The command's story, the inbox's timeline and the CSV export only format it. */
 
-import type { AnswerRecord, Claim, RequestRecord, Round, RunRecord } from '../protocol/record.js';
+import type { AnswerRecord, Claim, NoticeRecord, RequestRecord, Round, RunRecord } from '../protocol/record.js';
 import type { RunEvent } from './event-types.js';
 
 const listOf = (name: string | undefined): string[] => (name === undefined ? [] : [name]);
@@ -98,6 +98,10 @@ function firstAsked({ approvers, backup, attempts }: RequestRecord, answers: Ans
   return first;
 }
 
+function noticeEvent({ at, event: subject, channel, attempt, status, error }: NoticeRecord, about = {}): RunEvent {
+  return { type: 'notice', ...about, at, subject, channel, attempt, result: status, message: error };
+}
+
 function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
   const {
     id,
@@ -133,9 +137,7 @@ function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
       after: attempts[index - 1]?.reason,
     };
   });
-  const notices = request.notices.map(({ at, event: subject, channel, attempt, status, error }): RunEvent => {
-    return { type: 'notice', ...about, at, subject, channel, attempt, result: status, message: error };
-  });
+  const notices = request.notices.map((notice) => noticeEvent(notice, about));
   const { openedAt: at, question: message, reason, decision, decidedBy = [], status, note } = request;
   const closed: RunEvent[] = closedAt
     ? [{ type: 'request_closed', ...about, at: closedAt, subject: decision, who: decidedBy, result: status, note }]
@@ -206,6 +208,7 @@ export function eventsOf(record: RunRecord): RunEvent[] {
     ...asking(isAbout(undefined)),
     ...actionEvents(record, settling),
     ...answers.filter(({ requestId }) => !requests.some(({ id }) => id === requestId)).map(answerEvent),
+    ...(record.notices ?? []).map((notice) => noticeEvent(notice)),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 
   if (moreRefusals > 0) events.push({ type: 'more_refusals', at: events.at(-1)?.at ?? startedAt, data: moreRefusals });

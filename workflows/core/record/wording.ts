@@ -167,3 +167,5 @@ export function duration(ms: number): string {
 /** Run ids hold any characters, and proxies rewrite some of those in a path, so the ids go in the query. */
 export const requestPath = (runId: string, requestId: string): string =>
   `/request?run=${encodeURIComponent(runId)}&id=${encodeURIComponent(requestId)}`;
+
+export const runPath = (runId: string): string => `/run?id=${encodeURIComponent(runId)}`;
