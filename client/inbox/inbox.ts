@@ -9,7 +9,11 @@ export interface Inbox {
   settings: InboxSettings;
   /** The address that people use. */
   url: URL;
+  /** Agents' tokens are signed with it, and `seal` is made from it. */
+  secret: string;
   seal: Seal;
+  /** Fires when the inbox begins to stop. */
+  stopping: AbortSignal;
   provider?: Provider;
   /** For faults that the person who met them cannot fix. */
   report(error: unknown): void;

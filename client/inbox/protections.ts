@@ -29,12 +29,20 @@ export const protectPages: MiddlewareHandler = secureHeaders({
   strictTransportSecurity: false,
 });
 
-export const limitBody: MiddlewareHandler = bodyLimit({
+const withinLimit = bodyLimit({
   maxSize: MAX_BODY_BYTES,
   onError: () => {
     throw new Refused('too_large', `A request's body may hold at most ${MAX_BODY_BYTES / 1024} KiB.`);
   },
 });
+
+export const limitBody: MiddlewareHandler = (context, next) => {
+  const { url, method, headers, body, signal } = context.req.raw;
+  // Hono copies a request whose length is not declared, and Node can copy only a Request of its own.
+  if (body && !headers.has('content-length'))
+    context.req.raw = new Request(url, { method, headers, body, signal, duplex: 'half' } as RequestInit);
+  return withinLimit(context, next);
+};
 
 /** A site that points its own name at this address would otherwise count as the same origin. */
 export const ownHostOnly =

@@ -26,7 +26,7 @@ export interface RunningInbox {
   port: number;
   /** Empty with OpenID Connect. */
   links: { person: Required<Person>; url: string }[];
-  /** Finishes the answers that are on their way first. */
+  /** Ends agents' waits, and finishes the answers that are on their way first. */
   stop(): Promise<void>;
 }
 
@@ -53,8 +53,20 @@ export async function startInbox({ client, settings, report }: InboxOptions): Pr
     unfinished.add(tracked);
   }
 
-  const seal = createSeal(settings.secret ?? randomBytes(32).toString('base64'));
-  const inbox: Inbox = { client, settings, url, seal, provider, report, finishLater };
+  const secret = settings.secret ?? randomBytes(32).toString('base64');
+  const seal = createSeal(secret);
+  const stopping = new AbortController();
+  const inbox: Inbox = {
+    client,
+    settings,
+    url,
+    secret,
+    seal,
+    stopping: stopping.signal,
+    provider,
+    report,
+    finishLater,
+  };
   // The worker shares this process under `dev`, and its agents need the real Request and Response.
   const handle = getRequestListener(createApp(inbox).fetch, { overrideGlobalObjects: false });
   server.on('request', (request, response) => finishLater(handle(request, response)));
@@ -65,6 +77,7 @@ export async function startInbox({ client, settings, report }: InboxOptions): Pr
     links: await Promise.all(settings.people.map(async (person) => ({ person, url: await signInLink(inbox, person) }))),
     async stop() {
       const closed = once(server.close(), 'close');
+      stopping.abort();
       // Twice, since a click's request can end by leaving work behind.
       await Promise.all(unfinished);
       server.closeAllConnections();

@@ -116,7 +116,7 @@ export async function startRun(
       {
         workflowId: runId,
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
-        memo: { [MEMO.start]: { inputHash, sentHash, requester, callId } satisfies StartMemo },
+        memo: { [MEMO.start]: { inputHash, sentHash, requester, onBehalfOf, callId } satisfies StartMemo },
         attributes: requester ? [{ key: ATTRIBUTES.people, value: peopleTokens([], [], requester) }] : [],
       },
     );

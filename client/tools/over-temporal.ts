@@ -18,6 +18,8 @@ import type { GuardedCall, ToolTransport, Wait } from './transport.js';
 export interface AgentAccess {
   /** The requester of its calls. */
   agent: string;
+  /** With one, it can read and cancel only the runs that it started for this person. */
+  onBehalfOf?: string;
   /** The guards that it may call. For one given by name, a worker describes it and checks its arguments. */
   tools: readonly (string | (JobHandle & { describe(): JobDescription }))[];
 }
@@ -58,7 +60,7 @@ function checked({ onBehalfOf, ...call }: GuardedCall): GuardedCall {
 }
 
 /** One agent's guards, through a client. */
-export function overTemporal(client: Countersign, { agent, tools }: AgentAccess): ToolTransport {
+export function overTemporal(client: Countersign, { agent, onBehalfOf, tools }: AgentAccess): ToolTransport {
   const requester = personName('agent', agent);
   const { context, descriptions, changesBy } = sharedOf(client);
   const changes = changesBy.memo(requester);
@@ -70,7 +72,8 @@ export function overTemporal(client: Countersign, { agent, tools }: AgentAccess)
   async function assertOwn(runId: string): Promise<void> {
     const describing = jobs.has(jobOfRun(runId)) ? client.temporal.workflow.getHandle(runId).describe() : undefined;
     const run = await describing?.catch(unlessNotFound);
-    if (run && startMemoOf(run)?.requester === requester) return;
+    const memo = run && startMemoOf(run);
+    if (memo?.requester === requester && (onBehalfOf === undefined || memo.onBehalfOf === onBehalfOf)) return;
     throw new CountersignError('not_found', `This agent has no run ${quoted(runId)}.`);
   }
 

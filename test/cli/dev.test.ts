@@ -33,6 +33,12 @@ test('serves a job file, stops cleanly on Ctrl-C, and has the run and the sign-i
   const [link] = /http:\S+\/workflows\/refund%2FO-17/.exec(run.stdout);
   expect((await fetch(link)).status).toBe(200);
   const [signIn] = await first.printed(/\/auth\/link\S+/);
+  const [, api, printed] = await first.printed(/token, for (\S+) .*\n +(\S+)\n/);
+  const made = await countersign(['token', 'bot', '--job', 'refund', '--address', address], { cwd });
+  const listWith = (token, at = api) => fetch(`${at}/jobs`, { headers: { authorization: `Bearer ${token.trim()}` } });
+  for (const token of [printed, made.stdout])
+    expect((await (await listWith(token)).json()).jobs[0].name).toBe('refund');
+  expect((await countersign(['token', '--revoke', made.stdout, '--address', address])).stdout).toContain('bot: refund');
   first.child.kill('SIGINT');
   expect((await first.ended).code).toBe(0);
   await freePort(Number(address.split(':')[1]), 'the server that stopped');
@@ -40,6 +46,9 @@ test('serves a job file, stops cleanly on Ctrl-C, and has the run and the sign-i
   const [line] = await dev('--json').printed(/^\{.*\}\n/);
   const places = JSON.parse(line);
   expect(places.jobs).toEqual([]);
+  expect(await (await listWith(made.stdout, `${places.inbox}/v1`)).text()).toContain('revoked');
+  const { stdout: standing } = await countersign(['token', '--list', '--json', '--address', places.address]);
+  expect(JSON.parse(standing)).toMatchObject({ agent: 'dev-agent', jobs: ['refund'] });
   const { stdout } = await countersign(['show', 'refund/O-17', '--address', places.address]);
   expect(stdout).toMatch(/Status +completed/);
   expect(stdout).toContain(places.webUi);

@@ -11,6 +11,7 @@ test('the help lists every command without loading Temporal', async () => {
     'worker',
     'inbox',
     'mcp',
+    'token',
     'doctor',
     'run',
     'pending',

@@ -11,6 +11,8 @@ export interface Places {
   data: string;
   envFile?: string;
   jobs: string[];
+  /** An agent's, for all of the jobs. */
+  token?: string;
 }
 
 const row = (label: string, text: string | undefined): string[] =>
@@ -27,7 +29,7 @@ function serverFlags(address: string, shell: NodeJS.ProcessEnv): { address?: str
 
 /** @param shell The variables that another terminal has, which are not those of `.env`. */
 export function welcome(places: Places, shell: NodeJS.ProcessEnv): string[] {
-  const { address, webUi, inbox, links, data, envFile } = places;
+  const { address, webUi, inbox, links, data, envFile, token } = places;
   const [job, ...others] = places.jobs;
   const next = [job ? ['run', job, 'INPUT'] : ['worker', 'JOB_FILE'], ['pending']];
   return [
@@ -43,6 +45,7 @@ export function welcome(places: Places, shell: NodeJS.ProcessEnv): string[] {
       plain(`To open the inbox as ${name}${groups.length > 0 ? ` (${groups.join(', ')})` : ''}:`),
       `  ${url}`,
     ]),
+    ...(token ? ['', `An agent's token, for ${inbox}/v1 and ${inbox}/mcp:`, `  ${token}`] : []),
     '',
     'Next, in another terminal:',
     ...next.map((parts) => `  ${commandLine(parts, serverFlags(address, shell))}`),

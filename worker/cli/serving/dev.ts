@@ -11,6 +11,7 @@ import { outliveStrayErrors } from '../../telemetry/stray-errors.js';
 import { exitOnceWritten, plainJson, print, tell } from '../output/terminal.js';
 import { senderName } from '../sender.js';
 import { stopRequested } from '../stop-signal.js';
+import { devToken, secretFileOf } from './dev-token.js';
 import { welcome } from './dev-welcome.js';
 import { ENV_FILE, loadEnvFile } from './env-file.js';
 
@@ -34,7 +35,7 @@ async function planInbox({ inboxPort, as }: DevOptions): Promise<InboxSettings> 
 
 /** Kept with the database, so that a restart after each change to a job signs nobody out. */
 function keptSecret(data: string): string {
-  const file = join(data, 'temporal', 'inbox-secret');
+  const file = secretFileOf(data);
   const secret = (existsSync(file) && readFileSync(file, 'utf8')) || randomBytes(32).toString('base64');
   writeFileSync(file, secret, { mode: 0o600 });
   return secret;
@@ -73,16 +74,19 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
     const worker = jobs.length > 0 ? await startWorker({ jobs, ...where, address: server.address }) : undefined;
     const client = worker?.client ?? (await connect(where));
     if (worker) stops.push(worker.stop);
+    const secret = settings.secret ?? keptSecret(data);
     const inbox = await startInbox({
       client,
-      settings: { ...settings, secret: settings.secret ?? keptSecret(data) },
+      settings: { ...settings, secret },
       report: (error) => log.error({ error }, 'The inbox failed to serve a request'),
     });
     stops.push(inbox.stop);
     if (server.uiUrl) await publishWebUi(client, server.uiUrl);
 
     const { address, uiUrl: webUi } = server;
-    const places = { address, webUi, inbox: inbox.url, links: inbox.links, data, jobs: jobs.map(({ name }) => name) };
+    const names = jobs.map(({ name }) => name);
+    const token = worker && (await devToken(client.temporal, secret, data, names));
+    const places = { address, webUi, inbox: inbox.url, links: inbox.links, data, jobs: names, token };
     print(...(json ? [plainJson(places)] : welcome({ ...places, envFile }, shell)));
 
     const died = await Promise.race([stopping, server.exited, ...(worker ? [worker.stopped] : [])]);

@@ -9,6 +9,8 @@ export const WORKFLOWS = {
   describe: 'countersignDescribe',
   /** No worker runs it: it only holds a memo. */
   bookmark: 'countersignBookmark',
+  /** Nor this one, which is open for as long as an agent's token stands. */
+  token: 'countersignToken',
   memory: 'countersignMemory',
   keeper: 'countersignKeeper',
   notices: 'countersignNotices',
@@ -41,7 +43,12 @@ export const ATTRIBUTES = {
   people: { name: 'CountersignPeople', type: 'KEYWORD_LIST' },
 } as const;
 
-export const MEMO = { open: 'countersign.open', start: 'countersign.start', bookmark: 'countersign.bookmark' } as const;
+export const MEMO = {
+  open: 'countersign.open',
+  start: 'countersign.start',
+  bookmark: 'countersign.bookmark',
+  token: 'countersign.token',
+} as const;
 
 /** Each job has a queue of its own, so a queue without pollers means that no worker serves the job. */
 export const taskQueueOf = (job: string): string => `countersign/${job}`;

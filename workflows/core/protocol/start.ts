@@ -46,6 +46,7 @@ export interface JobStart {
 /** What a run's memo holds from its start. */
 export interface StartMemo extends Partial<Pick<Prepared, 'inputHash' | 'sentHash'>> {
   requester?: string;
+  onBehalfOf?: string;
   /** Of the tool call that started it. */
   callId?: string;
   /** This workflow never acts: it repeats the record of an earlier one with the same id, or settles its outcome. */
