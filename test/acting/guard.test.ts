@@ -1,4 +1,4 @@
-import { guard, source } from 'countersign';
+import { guard, requestsOnly, source } from 'countersign';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { runOn } from '../support/run-on.js';
@@ -20,7 +20,7 @@ async function guarded(options = {}) {
       approvers: ['lead'],
       policy: ({ draft }) => (draft.amount <= 20 ? 'auto' : {}),
     },
-    notify: [({ request }) => request && told.push(request.id)],
+    notify: [requestsOnly(({ request }) => told.push(request.id))],
     action: { run: shop.pay },
     ...options,
   });
