@@ -1,7 +1,7 @@
 /** The long poll. It waits on the run's result and looks at its memo, so that waiting gives workers no work. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MEMO } from '../../workflows/core/protocol/names.js';
+import { ATTRIBUTES, MEMO } from '../../workflows/core/protocol/names.js';
 import type { RequestSummary, RunRecord } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { readClosed, readRecord } from '../runs/read.js';
@@ -38,8 +38,10 @@ export async function awaitReport(
     for (let pauseMs = LOOK_MS.first; ; pauseMs = Math.min(pauseMs * 2, LOOK_MS.longest)) {
       await sleep(Math.max(0, Math.min(pauseMs, endMs - Date.now())), undefined, { signal: stop }).catch(() => {});
       if (over.signal.aborted) return undefined;
-      const { status, memo } = await context.temporal.workflow.getHandle(runId).describe();
-      const [open] = (memo?.[MEMO.open] ?? []) as RequestSummary[];
+      const { status, memo, typedSearchAttributes } = await context.temporal.workflow.getHandle(runId).describe();
+      // The memo keeps a request after its answer. Only the state says that it is still open.
+      const state = typedSearchAttributes.get(ATTRIBUTES.state);
+      const open = ((memo?.[MEMO.open] ?? []) as RequestSummary[]).find(({ kind }) => kind === state);
       if (status.name !== 'RUNNING' || open?.kind === 'outcome') return report(await readRecord(context, runId));
       if (stop.aborted || Date.now() >= endMs || (open && until === 'asked'))
         return { ...pendingReport(open?.id), runId };

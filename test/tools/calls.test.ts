@@ -20,7 +20,7 @@ async function guarded() {
     },
     checks: { too_much: ({ left, draft }) => draft.amount > left && `Only ${left} is left.` },
     confirm: { ask: () => 'Refund?', approvers: ['anyone'], policy: ({ draft }) => (draft.amount <= 20 ? 'auto' : {}) },
-    action: { run: ({ draft }) => ({ receipt: shop.ledger.push(draft) }) },
+    action: { run: async ({ draft }) => ({ receipt: shop.ledger.push(draft), ...(await shop.held) }) },
   });
   const { client } = await serve(refund);
   const as = (agent, tool = refund) => overTemporal(client, { agent: `${agent}-${shop.id}`, tools: [tool] });
@@ -66,7 +66,17 @@ test('an identical call joins a pending one, and finds that run again after newe
   });
   await vi.waitFor(() => expect(client.get(first.runId)).rejects.toThrow(), { timeout: 60_000, interval: 250 });
   expect(await call(30, { callId: 'c' })).toEqual(second);
+  let release;
+  shop.held = new Promise((resolve) => {
+    release = resolve;
+  });
   await answer(second, 'yes');
+  expect(await as('bot').read(second.runId)).toEqual({
+    ...second,
+    requestId: undefined,
+    message: expect.stringContaining('under way'),
+  });
+  release();
   const done = await as('bot').read(second.runId, END);
   const third = await call(30, { callId: 'd' });
   expect([await call(30, { callId: 'b' }), await call(30, { callId: 'c' })]).toEqual([done, done]);
