@@ -37,6 +37,14 @@ function linkOf(given: unknown): EvidenceLink {
   }
 }
 
+/** Hashes are compared by label, so a second "Invoice" would hide a change in the first. */
+function withOwnLabel(link: EvidenceLink, taken: Set<string>): EvidenceLink {
+  let { label } = link;
+  for (let number = 2; taken.has(label); number++) label = `${link.label} (${number})`;
+  taken.add(label);
+  return { ...link, label };
+}
+
 export function readEvidence(given: Evidence | Evidence[] | undefined): Pick<Fact, 'evidence' | 'links'> {
   const all = [given ?? []].flat();
   const isLink = (one: unknown): boolean => typeof one === 'object' && one !== null;
@@ -44,9 +52,10 @@ export function readEvidence(given: Evidence | Evidence[] | undefined): Pick<Fac
   if (all.slice(MOST_EVIDENCE).some(isLink)) {
     throw new TaskError(`It has more than ${MOST_EVIDENCE} pieces of evidence.`, { kind: 'invalid_input' });
   }
+  const labels = new Set<string>();
   const read = all
     .slice(0, MOST_EVIDENCE)
-    .map((one) => (isLink(one) ? linkOf(one) : shorten(String(one), LABEL_LENGTH)));
+    .map((one) => (isLink(one) ? withOwnLabel(linkOf(one), labels) : shorten(String(one), LABEL_LENGTH)));
   const links = read.filter((one) => typeof one !== 'string');
   return {
     evidence: read.map((one) => (typeof one === 'string' ? one : one.label)),

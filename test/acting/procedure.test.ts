@@ -1,7 +1,8 @@
-import { ActionRefused } from 'countersign';
+import { ActionRefused, source } from 'countersign';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { gate } from '../support/refunds.js';
-import { AUTO, newShop, serve, ticketJob } from './shop.js';
+import { AUTO, newShop, serve, Ticket, ticketJob } from './shop.js';
 
 const refused = () => Promise.reject(new ActionRefused('Locked.'));
 
@@ -21,7 +22,7 @@ async function procedure(faults = {}, options = {}) {
   ];
   const actions = Object.fromEntries(['sso', 'repo', 'laptop', 'mail'].map(action));
   const limits = { daily: { max: 10, per: '1 day' } };
-  const { ticket, client } = await serve(ticketJob(shop, { confirm: AUTO, actions, limits }));
+  const { ticket, client } = await serve(ticketJob(shop, { confirm: AUTO, actions, limits, steps: options.steps }));
   const start = (more) => ticket(1, { ticket: 'T', ...more });
   const run = await start();
   let request;
@@ -113,4 +114,30 @@ test('a run that is terminated between its actions waits for a person, and ends 
   expect((await asked()).kind).toBe('outcome');
   await answer('not_done');
   expect(await run.ended()).toMatchObject({ status: 'partly_done', reason: expect.stringContaining('Done: sso.') });
+});
+
+test('a slow action reads as under way', async () => {
+  const landing = gate();
+  const { run } = await procedure({ repo: [() => landing.opened] });
+  await run.until((record) => record.actions && statuses(record) === 'done started pending pending');
+  landing.open();
+  expect(statuses(await run.ended())).toBe('done done done done');
+});
+
+test('with nothing done, no undo is offered, and stopping there is a failed action', async () => {
+  const { run, asked, answer, counted } = await procedure({ sso: [refused] });
+  const { action, allowed } = await asked();
+  expect([action, allowed]).toEqual([{ name: 'sso' }, ['retry', 'skip', 'reject', 'release', 'comment']]);
+  await answer('reject');
+  expect([(await run.ended()).status, await counted()]).toEqual(['action_failed', 0]);
+});
+
+test('large facts do not pile up in the record, however often the actions stop', async () => {
+  const padding = source({ name: 'padding', input: Ticket, output: z.string(), read: () => 'x'.repeat(200_000) });
+  const { run, asked, answer } = await procedure({ repo: [refused, refused, refused] }, { steps: { padding } });
+  for (let stops = 0; stops < 3; stops++) {
+    expect((await asked()).details.padding).toHaveLength(200_000);
+    await answer('retry');
+  }
+  expect((await run.ended()).requests.map(({ detailsOmitted }) => detailsOmitted)).toEqual([true, true, undefined]);
 });

@@ -68,3 +68,21 @@ test("a changed hash of evidence lapses an approval, and a changed address doesn
   await run.answer(again, 'yes');
   expect((await run.ended()).status).toBe('completed');
 });
+
+test('every stage is told of an override, and a change in one of two links with one label lapses the approval', async () => {
+  const shop = newShop();
+  const link = (letter) => ({ label: 'Invoice', url: 'https://files.example/', sha256: letter.repeat(64) });
+  const links = [link('a'), link('b')];
+  const options = { confirm: { stages }, cases: { overridable: ['too_much'] }, balance: { evidence: () => links } };
+  const run = await (await serve(ticketJob(shop, options))).ticket(200);
+  const failed = await run.asked();
+  await run.answer(failed, 'override', 'cy', { ...manager, note: 'Goodwill.' });
+  const first = await run.asked(failed);
+  await run.answer(first, 'yes', 'ann', manager);
+  const second = await run.asked(first);
+  expect([first.reason, second.reason]).toEqual(Array(2).fill('cy overrode too_much: Goodwill.'));
+
+  links[0] = link('c');
+  await run.answer(second, 'yes', 'bo', finance);
+  expect([(await run.asked(second)).reason, shop.ledger]).toEqual([expect.stringContaining('is now "ccc'), []]);
+});

@@ -39,7 +39,9 @@ function withAgents(task: Task, standIn: StandIn | Record<string, StandIn>): Tas
 function withAction(real: JobAction, given: Exclude<StandIns<never>['action'], 'real'>): JobAction {
   const own: Action<never> | { run?: Action<never>; undo?: Action<never> } =
     (typeof given === 'function' ? given : given?.[real.name ?? '']) ?? {};
+  if (typeof own !== 'function') onlyKnown(`action.${real.name}`, own, real.undo ? ['run', 'undo'] : ['run']);
   const { run = () => {}, undo = () => {} } = typeof own === 'function' ? { run: own, undo: undefined } : own;
+  if (typeof run !== 'function' || typeof undo !== 'function') refuse(`action.${real.name}`, 'functions', own);
   const standIn = (action: JobAction, work: Action<never>): JobAction => ({
     ...action,
     run: work as Action,
@@ -51,12 +53,8 @@ function withAction(real: JobAction, given: Exclude<StandIns<never>['action'], '
 /** A copy of the job. Its steps, checks, limits and policy stay the real ones. */
 export function withStandIns(job: Job, { agents = {}, action = () => {}, notify }: StandIns<never>): Job {
   onlyKnown('agents', agents, [...job.tasks.keys()]);
-  if (typeof action === 'object' && job.spec.actions)
-    onlyKnown(
-      'action',
-      action,
-      job.spec.actions.map(({ name }) => name),
-    );
+  const actionNames = job.actions.flatMap(({ name }) => name ?? []);
+  if (typeof action === 'object' && actionNames.length > 0) onlyKnown('action', action, actionNames);
   else if (action !== 'real' && typeof action !== 'function') refuse('action', `"real" or a function`, action);
   if (notify !== 'real' && notify !== undefined) refuse('notify', `"real", or left out`, notify);
   const tasks = new Map(job.tasks);

@@ -54,6 +54,8 @@ export async function confirmDraft(run: Run): Promise<Phase> {
   // 0.1.0 knew neither of the two rules that follow.
   const isBound = (): boolean => run.spec.format !== undefined || !replaysFormat1();
   const editor = run.editor && approvalsNeeded(stages) === 1 && isBound() ? run.editor : undefined;
+  // Every stage must learn of an override, an edit or a lapse, and not only the first.
+  const { reason } = run;
   for (const [index, terms] of stages.entries()) {
     const approvedBy = run.votes.map(({ by }) => by);
     if (!canBeMet(stages.slice(index), requestersOf(run.state.record), editor ? [editor] : approvedBy) && isBound()) {
@@ -62,7 +64,7 @@ export async function confirmDraft(run: Run): Promise<Phase> {
       return becomeCase(run, round, 'cannot_be_approved', message);
     }
     const stage = stages.length > 1 ? { number: index + 1, of: stages.length, approvedBy } : undefined;
-    const subject = { kind: 'confirmation' as const, question: ruling.question, allowed, stage, editor };
+    const subject = { kind: 'confirmation' as const, question: ruling.question, reason, allowed, stage, editor };
     const phase = await askAboutDraft(run, { subject, terms }, () => 'act');
     if (phase !== 'act') {
       const { decision, decidedBy = [] } = run.state.record.requests.at(-1) as RequestRecord;

@@ -16,8 +16,10 @@ import {
 import { holdsLocks } from '../core/approval/request.js';
 import type { Called, GoAhead } from '../core/protocol/acting.js';
 import type { ActionRecord, Decision, RequestRecord } from '../core/protocol/record.js';
+import { withoutDetails } from '../core/record/entries.js';
 import { valuesOf } from '../core/review/facts.js';
 import { BOUNDS } from '../core/values/bounds.js';
+import { sizeInBytes } from '../core/values/json.js';
 import { attemptAction, look, tellKeepers } from './attempt.js';
 import { askSettlers, withdrawQuestion } from './outcome.js';
 import { end, type Phase, type Run } from './run.js';
@@ -79,7 +81,10 @@ async function takeTurn(run: Run, turn: Turn, progress: Progress): Promise<Stop 
     },
   };
   showActing(run);
+  // The call enters the record only once it is over, and a slow one must not read as not started.
+  record.actions = record.actions?.map((one) => (one.name === turn.name ? { ...one, status: 'started' } : one));
   const ended = await attemptAction(run, more);
+  record.actions = progressOf(record);
   if (ended.is === 'lapsed') return { reason: `It was not called. ${whyStopped(ended)}` };
   progress.goAhead = ended.goAhead;
   return stopOf(run, ended, more);
@@ -98,14 +103,23 @@ async function askWhatNext(
   const allowed: Decision[] = [
     ...(turn && progress.retriesLeft > 0 ? ['retry' as const] : []),
     ...(turn ? ['skip' as const] : []),
-    ...(progress.undoing && turn ? [] : ['undo' as const]),
+    ...(!progress.undoing && nextTurn(record, true) ? ['undo' as const] : []),
     'reject',
     ...(holdsLocks(record.claim) ? ['release' as const] : []),
     'comment',
   ];
   const isUnread = problems.some(({ code }) => code === 'task_failed');
   const question = `The actions have stopped${turn ? ` at ${describeTurn(turn)}` : ''}. ${endingOf(record).reason} What now?`;
-  const subject = { kind: 'stopped' as const, question, reason, allowed, details: isUnread ? undefined : today };
+  const subject = {
+    kind: 'stopped' as const,
+    question,
+    reason: isUnread ? `${reason} Today's facts could not be read.` : reason,
+    allowed,
+    action: turn,
+    details: isUnread ? undefined : today,
+  };
+  // Each stop holds all the facts, and a record has room for few copies of large ones.
+  if (sizeInBytes(record.requests) > BOUNDS.valueBytes) record.requests = record.requests.map(withoutDetails);
   record.reason = question;
   const watching = new CancellationScope();
   watching

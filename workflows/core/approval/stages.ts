@@ -61,7 +61,8 @@ export function readStages(
     onlyKnown(name, stage, ASK_OPTIONS);
     if (stage.approvers === undefined) refuse(`${name}.approvers`, 'a list', undefined);
     const inherited = { requesterMayApprove, maxAttempts, timeout: timeoutMs, deadline: deadlineMs };
-    return readAskOptions({ ...inherited, ...stage }, parseDuration, name);
+    const own = Object.fromEntries(Object.entries(stage).filter(([, value]) => value !== undefined));
+    return readAskOptions({ ...inherited, ...own }, parseDuration, name);
   });
   if (canBeMet(stages)) return stages;
   throw new CountersignError(

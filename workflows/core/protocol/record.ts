@@ -168,7 +168,7 @@ export interface RequestRecord {
   reason?: string;
   /** The round whose draft this is about, in a job. */
   round?: number;
-  /** What to show beside the question, in a workflow of your own. */
+  /** What to show beside the question: a workflow of your own gives it, and a `stopped` request has today's facts. */
   details?: Json;
   /** Set in place of `details` where the record would have grown past its limit. */
   detailsOmitted?: boolean;
@@ -189,6 +189,8 @@ export interface RequestRecord {
   stage?: { number: number; of: number; approvedBy: string[] };
   /** Who edited a draft that needed several approvals into one that needs only this one, and so cannot give it. */
   editor?: string;
+  /** Of a `stopped` request: the action, or the undo, that `retry` calls and `skip` leaves out. */
+  action?: { name: string; undo?: boolean };
   quorum: number;
   votes: string[];
   allowed: Decision[];
@@ -221,6 +223,8 @@ export interface RequestSummary {
   requester?: string;
   onBehalfOf?: string;
   barred?: string;
+  stage?: RequestRecord['stage'];
+  editor?: string;
   quorum: number;
   votes: string[];
   retriesLeft: number;
@@ -384,6 +388,10 @@ export interface Notice {
   /** The draft, or the request's details. */
   draft?: Json;
   problems: Problem[];
+  /** Where the job has several actions: each in order, as it stands now. */
+  actions?: ProcedureAction[];
+  /** The evidence that can be opened. */
+  links?: EvidenceLink[];
   /** What this notifier last returned for the same request, such as the address of a card to update. */
   receipt?: Json;
 }
