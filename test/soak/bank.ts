@@ -14,6 +14,8 @@ export const sumOf = (payments) => payments.reduce((sum, { amount }) => sum + am
 export async function startBank(beforeReply) {
   const payments = [];
   const calls = [];
+  const steps = [];
+  const refusedTickets = new Set();
   const revisions = new Map();
   const revisionOf = (orderId) => revisions.get(orderId) ?? 0;
   const balanceOf = (id) => ORDER_TOTAL - sumOf(payments.filter(({ orderId }) => orderId === id));
@@ -24,14 +26,27 @@ export async function startBank(beforeReply) {
       payments.push({ ...call, atMs: performance.now() });
   }
 
+  /** One of a procedure's actions or undos. The one that its ticket names is refused, once. */
+  function step(call) {
+    const refused = call.refuses === call.name && !call.undo && !refusedTickets.has(call.ticket);
+    if (refused) refusedTickets.add(call.ticket);
+    else if (call.key === undefined || !steps.some(({ key }) => key === call.key))
+      steps.push({ ...call, atMs: performance.now() });
+    return { refused };
+  }
+
+  const hasStep = ({ ticket, name, undo = false }) =>
+    steps.some((step) => step.ticket === ticket && step.name === name && step.undo === undo);
+
   const server = await serveOnLoopback(async (request, response) => {
     try {
       const call = await json(request);
       const operation = request.url.slice(1);
       if (operation === 'pay') pay(call);
       const order = { balance: balanceOf(call.orderId), revision: revisionOf(call.orderId) };
+      const reply = operation === 'step' ? step(call) : operation === 'find' ? hasStep(call) : order;
       await beforeReply({ ...call, operation });
-      response.end(JSON.stringify(order));
+      response.end(JSON.stringify(reply));
     } catch {
       response.destroy();
     }
@@ -40,6 +55,8 @@ export async function startBank(beforeReply) {
     ...server,
     payments,
     calls,
+    steps,
+    hasStep,
     balanceOf,
     revisionOf,
     /** Changes a fact about the order that approvers are shown. */

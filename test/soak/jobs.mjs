@@ -1,10 +1,10 @@
 /**
- * A worker for two refund jobs: one whose payment is safe to repeat, and one whose payment is not.
- * With `changed`, it serves them as a later deploy would: more fields, one more check and agent, and other wording.
+ * A worker for two refund jobs, of which one has a payment that is safe to repeat, and for a procedure of four actions.
+ * With `changed`, it serves the refunds as a later deploy would: more fields, one more check and agent, and other wording.
  */
 
 import { randomUUID } from 'node:crypto';
-import { job, source, task } from 'countersign';
+import { ActionRefused, guard, job, source, task } from 'countersign';
 import { installRuntime, startWorker } from 'countersign/worker';
 import { z } from 'zod';
 
@@ -73,8 +73,34 @@ function refund(kind, idempotent) {
   });
 }
 
+/** Each action and undo is made safe in another way: by its key, by a lookup, or only by the people who settle it. */
+function procedure() {
+  const calling = (name, undo, safety) => ({
+    idempotent: safety === 'key',
+    lookup: safety === 'lookup' ? ({ draft }) => bank('find', { ...draft, name, undo }) : undefined,
+    async run({ draft, idempotencyKey }) {
+      const key = safety === 'key' ? (breakKey ? randomUUID() : idempotencyKey) : undefined;
+      if ((await bank('step', { ...draft, name, undo, key })).refused) throw new ActionRefused('Not now.');
+    },
+  });
+  const undoable = (name, safety) => ({ ...calling(name, false, safety), undo: calling(name, true, safety) });
+  return guard({
+    name: `procedure${suffix}`,
+    input: z.object({ ticket: z.string(), refuses: z.string() }),
+    key: ({ ticket }) => ticket,
+    lock: ({ draft }) => `procedure${suffix}:${draft.ticket}`,
+    confirm: { ask: ({ draft }) => `Carry out ${draft.ticket}?`, stages: [{ approvers }, { approvers }] },
+    actions: {
+      sso: undoable('sso', 'key'),
+      repo: undoable('repo', 'lookup'),
+      laptop: undoable('laptop'),
+      mail: calling('mail', false),
+    },
+  });
+}
+
 // A worker must not outlive the process that kills it.
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 installRuntime({ level: 'silent' });
-await startWorker({ jobs: [refund('guarded', true), refund('unguarded', false)], address });
+await startWorker({ jobs: [refund('guarded', true), refund('unguarded', false), procedure()], address });
 process.send('ready');

@@ -17,7 +17,7 @@ export const HABITS = {
 };
 
 /** Tries until the server and a worker are back. An answer that is sent again is a repeat, as a person's would be. */
-async function persist({ isOver }, call) {
+export async function persist({ isOver }, call) {
   while (!isOver()) {
     try {
       return await call();

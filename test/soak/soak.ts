@@ -11,6 +11,8 @@ import { randomLcg } from 'd3-random';
 import { startBank } from './bank.js';
 import { seeTicketThrough } from './people.js';
 import { planTickets } from './plans.js';
+import { judgeProcedures } from './procedure-verdict.js';
+import { AIMS, planProcedures, seeProcedureThrough } from './procedures.js';
 import { judgeSoak } from './verdict.js';
 import { startWorkerProcess } from './worker-process.js';
 
@@ -45,6 +47,7 @@ let onCall;
 const bank = await startBank(async (call) => {
   onCall?.(call);
   if (call.operation === 'pay') await sleep(100);
+  if (call.operation === 'step') await killAtStep(call);
 });
 const suffix = `_${Date.now().toString(36)}`;
 const settings = { address, bankUrl: bank.url, suffix, breakKey: flags['break-key'], changed: false };
@@ -69,9 +72,27 @@ async function nextCaller(isWanted) {
 const isPayment = ({ operation }) => operation === 'pay';
 const isLastRead = ({ operation, ticket }) => operation === 'read' && answeredTickets.has(ticket);
 
-async function replaceWorker(place) {
-  await workers[place].kill();
-  workers[place] = await startWorkerProcess(settings);
+const replacements = workers.map(() => Promise.resolve());
+
+/** Several kills can aim at one place, so they take turns. */
+function replaceWorker(place) {
+  replacements[place] = replacements[place].then(async () => {
+    await workers[place].kill();
+    workers[place] = await startWorkerProcess(settings);
+  });
+  return replacements[place];
+}
+
+/** Inside a step, the caller dies before the reply. After one, it dies while the run moves on to the next. */
+async function killAtStep({ ticket, name, undo, pid }) {
+  const plan = procedurePlans.find(({ input }) => input.ticket === ticket);
+  const place = workers.findIndex((worker) => worker.pid === pid);
+  if (plan.kill?.name !== name || plan.kill.undo !== undo || place < 0) return;
+  const { aim } = plan.kill;
+  plan.kill = undefined;
+  stepKills[aim]++;
+  if (aim.startsWith('inside')) await replaceWorker(place);
+  else lateKills.push(sleep(10 + 40 * random()).then(() => replaceWorker(place)));
 }
 
 const DISRUPT = {
@@ -109,6 +130,10 @@ function planDisruptions() {
 const plans = planTickets(tickets, suffix, random).entries();
 const upcoming = planDisruptions();
 const disruptions = { workerKills: 0, serverKills: 0, pauses: 0, deploys: 0 };
+const procedurePlans = planProcedures(Math.max(AIMS.length, Math.round(tickets / 10)), suffix, random);
+const procedures = [];
+const stepKills = Object.fromEntries(AIMS.map((aim) => [aim, 0]));
+const lateKills = [];
 
 async function wreak() {
   for (; upcoming.length > 0 && !isOver(); upcoming.shift()) {
@@ -132,20 +157,29 @@ async function work() {
   }
 }
 
+/** Procedures run among the tickets, and so meet their disruptions too. */
+async function carryOut(plan, index) {
+  while (started < (0.8 * tickets * index) / procedurePlans.length && !isOver()) await sleep(200);
+  const diary = await seeProcedureThrough({ client, bank, isOver, untilAwake: () => awake }, plan);
+  procedures.push(diary);
+  if (diary.record) lastEndAt = Date.now();
+}
+
 try {
-  await Promise.all([wreak(), ...Array.from({ length: IN_FLIGHT }, work)]);
+  await Promise.all([wreak(), ...Array.from({ length: IN_FLIGHT }, work), ...procedurePlans.map(carryOut)]);
 } finally {
+  await Promise.allSettled([...lateKills, ...replacements]);
   await Promise.all(workers.map((worker) => worker.kill()));
   await Promise.all([client.close(), bank.stop(), server?.stop()]);
   await rm(directory, { recursive: true });
 }
 
-const faults = judgeSoak(diaries, bank.payments);
+const faults = { ...judgeSoak(diaries, bank.payments), ...judgeProcedures(procedures, bank.steps) };
 const count = (test) => diaries.filter(({ record }) => record && test(record)).length;
 const hadProblem = (wanted) =>
   count(({ rounds }) => rounds.some(({ problems }) => problems.some(({ code }) => code === wanted)));
 const completed = count(({ status }) => status === 'completed');
-const result = { runs: diaries.length, completed, ...disruptions, ...faults };
+const result = { runs: diaries.length, completed, procedures: procedures.length, ...disruptions, stepKills, ...faults };
 console.error('What the runs met:', {
   rejected: count(({ status }) => status === 'rejected'),
   restarted: diaries.length - tickets,
@@ -155,6 +189,8 @@ console.error('What the runs met:', {
   outcomesSettled: count(({ action }) => action?.settledBy),
   lateResults: count(({ action }) => action?.late),
   paymentsSentAgainWithTheirKey: bank.calls.length - bank.payments.length,
+  actionsOfProcedures: bank.steps.filter(({ undo }) => !undo).length,
+  undosOfProcedures: bank.steps.filter(({ undo }) => undo).length,
 });
 console.log(flags.json ? JSON.stringify(result) : result);
 // A soak in which little was paid has shown nothing.
