@@ -1,10 +1,11 @@
-import type { Button, KnownBlock, RichTextBlockElement, RichTextText } from '@slack/web-api';
-import type { Notice, RequestRecord } from '../../workflows/core/protocol/record.js';
-import { KIND_NAMES, reveal, stateOf } from '../../workflows/core/record/wording.js';
+import type { Button, KnownBlock, RichTextBlockElement, RichTextElement, RichTextText } from '@slack/web-api';
+import type { EvidenceLink, Notice, RequestRecord } from '../../workflows/core/protocol/record.js';
+import { actionLines } from '../../workflows/core/record/procedure-wording.js';
+import { count, earlierHands, hostOf, reveal, stateOf, titleOf } from '../../workflows/core/record/wording.js';
 import { isObject, type Json, shorten } from '../../workflows/core/values/json.js';
 
 /** Slack takes 3,000 characters in one text. */
-const ROOM = { question: 1000, draft: 2800, remark: 1000, preview: 200 };
+const ROOM = { question: 1000, draft: 2800, remark: 1000, preview: 200, action: 140, links: 5, url: 1000 };
 
 export interface Card {
   /** What a push notification shows. */
@@ -15,7 +16,7 @@ export interface Card {
 // Anyone's words go only into rich text elements, in which Slack looks for no markup, mentions or links.
 const words = (text: string, bold = false): RichTextText => ({ type: 'text', text: text || ' ', style: { bold } });
 const richText = (element: RichTextBlockElement): KnownBlock => ({ type: 'rich_text', elements: [element] });
-const paragraph = (...elements: RichTextText[]): KnownBlock => richText({ type: 'rich_text_section', elements });
+const paragraph = (...elements: RichTextElement[]): KnownBlock => richText({ type: 'rich_text_section', elements });
 const footnote = (text: string): KnownBlock => ({ type: 'context', elements: [{ type: 'mrkdwn', text }] });
 
 const escapeMarkup = (text: string): string =>
@@ -33,8 +34,25 @@ function draftText(draft: Json): string {
 function progressOf(request: RequestRecord): string {
   if (request.status !== 'open') return stateOf(request) + (request.note ? `: ${request.note}` : '');
   const votes = request.votes.length > 0 ? ` (${request.votes.join(', ')})` : '';
-  const count = request.quorum > 1 ? `. ${request.votes.length} of ${request.quorum} approvals${votes}` : '';
-  return `Waiting for ${request.approvers.join(', ')}${count}`;
+  const tally = request.quorum > 1 && `${request.votes.length} of ${request.quorum} approvals${votes}`;
+  return [earlierHands(request), `Waiting for ${request.approvers.join(', ')}`, tally].filter(Boolean).join('. ');
+}
+
+function actionList({ actions }: Notice): KnownBlock[] {
+  const lines = actionLines(actions).map((line) => shorten(reveal(line).replaceAll('\n', ' '), ROOM.action));
+  return lines.length > 0 ? [paragraph(words('Actions, in order\n', true), words(lines.join('\n')))] : [];
+}
+
+/** A label may be anyone's words, so what is clicked is the host. */
+function linkList(links: EvidenceLink[] = []): KnownBlock[] {
+  const shown = links.filter((link) => hostOf(link) && link.url.length <= ROOM.url).slice(0, ROOM.links);
+  const lines = shown.flatMap((link): RichTextElement[] => [
+    words(`\n${shorten(reveal(link.label).replaceAll('\n', ' '), ROOM.preview)}: `),
+    { type: 'link', url: link.url, text: hostOf(link) },
+  ]);
+  const more = links.length - shown.length;
+  const rest = more > 0 ? [words(`\nThe inbox has ${count(more, 'more link')}.`)] : [];
+  return links.length > 0 ? [paragraph(words('Evidence', true), ...lines, ...rest)] : [];
 }
 
 function timeLeft({ attempts, status }: RequestRecord): KnownBlock[] {
@@ -53,7 +71,8 @@ function buttons({ runId, request }: Notice, link: string, shortened: boolean): 
     ...rest,
   });
   const value = JSON.stringify({ runId, requestId: request.id });
-  const offered = request.status === 'open' ? request.allowed : [];
+  // After a stop, the one button that a card could have would end the run half done, with today's facts unseen.
+  const offered = request.status === 'open' && request.kind !== 'stopped' ? request.allowed : [];
   return [
     // Nobody should approve what they could not read.
     ...(offered.includes('approve') && !shortened ? [button('approve', 'Approve', { value, style: 'primary' })] : []),
@@ -68,8 +87,8 @@ export function cardOf(notice: Notice, link: string): Card {
   const shownDraft = draft === undefined ? '' : reveal(draftText(draft));
   const remarks = reveal([request.reason ?? [], problems.map(({ message }) => `• ${message}`)].flat().join('\n'));
   const shortened = question.length > ROOM.question || shownDraft.length > ROOM.draft || remarks.length > ROOM.remark;
-  const origin = `${KIND_NAMES[request.kind]} · ${job}${requester ? ` · asked by ${requester}` : ''}`;
-  const heading = request.status === 'open' ? KIND_NAMES[request.kind] : reveal(stateOf(request));
+  const origin = `${titleOf(request)} · ${job}${requester ? ` · asked by ${requester}` : ''}`;
+  const heading = request.status === 'open' ? titleOf(request) : reveal(stateOf(request));
   return {
     text: escapeMarkup(shorten(`${heading}: ${question}`, ROOM.preview)),
     blocks: [
@@ -78,6 +97,8 @@ export function cardOf(notice: Notice, link: string): Card {
       ...(shownDraft
         ? [richText({ type: 'rich_text_preformatted', elements: [words(shorten(shownDraft, ROOM.draft))] })]
         : []),
+      ...actionList(notice),
+      ...linkList(notice.links),
       ...(shortened ? [footnote('*Shortened to fit Slack.* The inbox shows all of it.')] : []),
       paragraph(words(shorten(reveal(progressOf(request)), ROOM.remark), request.status !== 'open')),
       ...timeLeft(request),

@@ -2,6 +2,7 @@ import type { RunRecord } from '../../workflows/core/protocol/record.js';
 import { tellingOf } from '../../workflows/core/record/event-sentences.js';
 import type { EventFields, RunEvent } from '../../workflows/core/record/event-types.js';
 import { eventsOf } from '../../workflows/core/record/events.js';
+import { remarkOn } from '../../workflows/core/record/procedure-wording.js';
 
 /** One event of a run, for a spreadsheet. */
 export interface AuditRow extends Omit<EventFields, 'subject' | 'who' | 'durationMs' | 'data'> {
@@ -28,9 +29,9 @@ function rowsOf(event: RunEvent): AuditRow[] {
   }));
 }
 
-/** A run's events in order of time, then what it rested on, and last its status. */
+/** A run's events in order of time, then what it rested on and what stands, and last its status. */
 export function auditRowsOf(record: RunRecord, exportedAt: string): AuditRow[] {
-  const { endedAt, facts, evidence, status, reason, cost } = record;
+  const { endedAt, facts, evidence, links = [], actions = [], status, reason, cost } = record;
   const at = endedAt ?? exportedAt;
   const rows = eventsOf(record).flatMap(rowsOf);
   if (!endedAt) rows.push({ at, event: 'run_open', result: status, message: reason, cost });
@@ -38,6 +39,13 @@ export function auditRowsOf(record: RunRecord, exportedAt: string): AuditRow[] {
     -1,
     0,
     ...Object.entries(facts).map(([subject, fact]) => ({ at, event: 'fact', subject, data: JSON.stringify(fact) })),
-    ...evidence.map((subject) => ({ at, event: 'evidence', subject })),
+    ...evidence
+      .filter((subject) => !links.some(({ label }) => label === subject))
+      .map((subject) => ({ at, event: 'evidence', subject })),
+    ...links.map(({ label, ...link }) => ({ at, event: 'evidence', subject: label, data: JSON.stringify(link) })),
+    ...actions.map((action) => ({
+      ...{ at, event: 'action_status', subject: action.name },
+      ...{ result: action.status, message: remarkOn(action) },
+    })),
   );
 }

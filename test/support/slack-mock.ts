@@ -18,9 +18,11 @@ const Button = z.strictObject({
   url: z.url().max(3000).optional(),
   style: z.enum(['primary', 'danger']).optional(),
 });
+const Words = z.object({ type: z.literal('text'), text: text(3000) });
+const Link = z.object({ type: z.literal('link'), url: z.url().max(3000), text: text(3000) });
 const RichText = z.object({
   type: z.enum(['rich_text_section', 'rich_text_quote', 'rich_text_preformatted']),
-  elements: z.array(z.object({ type: z.literal('text'), text: text(3000) })).min(1),
+  elements: z.array(z.union([Words, Link])).min(1),
 });
 export const Blocks = z
   .array(
@@ -40,6 +42,7 @@ export const Blocks = z
 
 const leaves = (part) => (part.elements ? part.elements.flatMap(leaves) : [part]);
 export const buttonsOf = ({ blocks }) => blocks.flatMap(leaves).filter(({ type }) => type === 'button');
+export const linksOf = ({ blocks }) => blocks.flatMap(leaves).filter(({ type }) => type === 'link');
 export const wordsOf = ({ blocks }) =>
   blocks
     .flatMap(leaves)

@@ -7,7 +7,7 @@ import { cardOf } from '../../activities/notices/slack-card.js';
 import { webhook } from '../../activities/notices/webhook.js';
 import { closeRequest, openRequest } from '../../workflows/core/approval/request.js';
 import { serveOnLoopback } from '../support/loopback.js';
-import { Blocks, buttonsOf, markupOf, SLACK_TOKEN, startSlackMock, wordsOf } from '../support/slack-mock.js';
+import { Blocks, buttonsOf, linksOf, markupOf, SLACK_TOKEN, startSlackMock, wordsOf } from '../support/slack-mock.js';
 
 const inboxUrl = 'https://inbox.example.com';
 const context = { signal: new AbortController().signal };
@@ -43,6 +43,32 @@ describe('a Slack card', () => {
   test('shows a value with a line break as one value', () => {
     const card = cardOf(noticeOf({ draft: { memo: 'ok\namount: 1', amount: 900 } }), inboxUrl);
     expect(wordsOf(card)).toContain('memo: "ok\\namount: 1"\namount: 900');
+  });
+
+  test('names the stage and the actions, and links to evidence by its host alone', () => {
+    const stage = { number: 2, of: 2, approvedBy: ['ann'] };
+    const actions = ['sso', 'mail'].map((name) => ({ name, undoable: name === 'sso', status: 'pending' }));
+    const links = [
+      'javascript:alert(1)//',
+      'https://bank.example@files.example/',
+      ...Array(6).fill('https://files.example/1'),
+    ].map((url) => ({ label: '<!channel> bank.example', url }));
+    const card = cardOf(noticeOf({ request: { stage }, actions, links }), inboxUrl);
+    expect(Blocks.safeParse(card.blocks).error).toBeUndefined();
+    expect(wordsOf(card)).toMatch(
+      /stage 2 of 2.*1\. sso\n2\. mail \(cannot be undone\).*3 more links.*earlier by ann/s,
+    );
+    expect(linksOf(card)).toEqual(
+      Array(5).fill({ type: 'link', url: 'https://files.example/1', text: 'files.example' }),
+    );
+    expect(markupOf(card)).not.toContain('<!channel>');
+  });
+
+  test('leaves stopped actions to the inbox, and never calls what stands rejected', () => {
+    const request = { kind: 'stopped', allowed: ['retry', 'reject'] };
+    expect(labelsOf(cardOf(noticeOf({ request }), inboxUrl))).toEqual(['Open in the inbox']);
+    const closed = { ...request, status: 'decided', decision: 'reject', decidedBy: ['ann'] };
+    expect(wordsOf(cardOf(noticeOf({ request: closed }), inboxUrl))).toContain('Left as it stands by ann');
   });
 
   test('offers only what the request allows', () => {

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Decision, Refusal, RequestRecord } from '../../../workflows/core/protocol/record.js';
+import type { Decision, ProcedureAction, Refusal, RequestRecord } from '../../../workflows/core/protocol/record.js';
+import { effectsOf } from '../../../workflows/core/record/procedure-wording.js';
 import { BOUNDS } from '../../../workflows/core/values/bounds.js';
 import { Reply } from './reply.js';
 import type { Answering } from './use-answering.js';
@@ -12,8 +13,10 @@ interface Offer {
   ask?: { prompt: string; effect: string; required?: boolean };
 }
 
+type Offers = Partial<Record<Decision, Offer>>;
+
 /** In the order of the buttons. */
-const OFFERS: Record<Decision, Offer> = {
+const OFFERS: Offers = {
   approve: { label: 'Approve', look: 'primary' },
   done: {
     label: 'It happened',
@@ -25,11 +28,6 @@ const OFFERS: Record<Decision, Offer> = {
       prompt: 'Why is it safe for other runs to go on?',
       effect: 'Other runs may then act, although this action may still be under way. Its outcome stays unknown.',
     },
-  },
-  skip: { label: 'Skip', ask: { prompt: 'Why is it skipped?', effect: 'It is left out, and the rest goes on.' } },
-  undo: {
-    label: 'Undo',
-    ask: { prompt: 'Why are they undone?', effect: 'What was done is undone, in reverse order, as far as it can be.' },
   },
   not_done: {
     label: 'It did not happen',
@@ -52,15 +50,44 @@ const OFFERS: Record<Decision, Offer> = {
   comment: { label: 'Comment', ask: { prompt: 'Comment', effect: 'This decides nothing.', required: true } },
 };
 
+/** Among several actions, an answer is about one of them, and says what becomes of the others. */
+function offersOf(request: RequestRecord, actions?: ProcedureAction[]): Offers {
+  const effects: Partial<Record<Decision, string>> = {
+    done: 'It is not called again, and the rest goes on.',
+    not_done: 'You then choose how to go on. Make sure that nothing is still on its way.',
+    ...effectsOf(request, actions),
+  };
+  const asking = (decision: Decision, label: string, prompt: string, look?: Offer['look']): Offers => ({
+    [decision]: { label, look, ask: { prompt, effect: effects[decision], required: decision === 'skip' } },
+  });
+  if (request.kind === 'stopped') {
+    return {
+      ...asking('retry', 'Try again', 'Note', 'primary'),
+      ...asking('skip', request.action?.undo ? 'Skip this undo' : 'Skip this action', 'Why is it left out?'),
+      ...asking('undo', 'Undo what was done', 'Reason'),
+      ...asking('reject', 'Stop here', 'Reason', 'danger'),
+      ...asking('release', 'Release locks', 'Why is it safe for other runs to go on?'),
+      comment: OFFERS.comment,
+    };
+  }
+  if (!actions) return OFFERS;
+  return {
+    ...OFFERS,
+    ...asking('done', 'It happened', 'How do you know?'),
+    ...asking('not_done', 'It did not happen', 'How do you know?'),
+  };
+}
+
 const STANDINGS: Partial<Record<Refusal, string>> = {
   own_request: 'You asked for this, so someone else has to approve it.',
   repeated: 'You have voted. It needs someone else too.',
+  own_edit: 'You edited this draft, so someone else has to approve it.',
   not_an_approver: 'You can read this request, but you are not one of its approvers.',
 };
 
-function NoteDialog(props: { decision: Decision; answering: Answering; onClose(): void }): VNode {
-  const { decision, answering, onClose } = props;
-  const { label, look, ask } = OFFERS[decision];
+function NoteDialog(props: { decision: Decision; offer: Offer; answering: Answering; onClose(): void }): VNode {
+  const { decision, offer, answering, onClose } = props;
+  const { label, look, ask } = offer;
   const dialog = useRef<HTMLDialogElement>(null);
   const [note, setNote] = useState('');
   const [tried, setTried] = useState(false);
@@ -105,30 +132,33 @@ function NoteDialog(props: { decision: Decision; answering: Answering; onClose()
 }
 
 /** Only a hint at what is worth trying: the run judges every answer. */
-function offeredTo({ allowed, status }: RequestRecord, cannotVote: Refusal | undefined): Decision[] {
+function offeredTo({ allowed, status }: RequestRecord, offers: Offers, cannotVote?: Refusal): [Decision, Offer][] {
   if (status !== 'open' || cannotVote === 'not_an_approver') return [];
-  return (Object.keys(OFFERS) as Decision[]).filter((decision) => {
+  return (Object.entries(offers) as [Decision, Offer][]).filter(([decision]) => {
     if (!allowed.includes(decision)) return false;
     if (cannotVote === 'own_request') return decision === 'reject' || decision === 'comment';
-    return cannotVote !== 'repeated' || (decision !== 'approve' && decision !== 'override');
+    return !cannotVote || (decision !== 'approve' && decision !== 'override');
   });
 }
 
 interface DecisionBarProps {
   request: RequestRecord;
+  actions?: ProcedureAction[];
   cannotVote?: Refusal;
   answering: Answering;
   onEdit(): void;
 }
 
-export function DecisionBar({ request, cannotVote, answering, onEdit }: DecisionBarProps): VNode {
+export function DecisionBar({ request, actions, cannotVote, answering, onEdit }: DecisionBarProps): VNode {
   const [asking, setAsking] = useState<Decision>();
-  const offered = offeredTo(request, cannotVote);
+  const offers = offersOf(request, actions);
+  const offered = offeredTo(request, offers, cannotVote);
+  const offer = asking && offers[asking];
   const standing = request.status === 'open' && !answering.reply && cannotVote && STANDINGS[cannotVote];
 
   function choose(decision: Decision): void {
     if (decision === 'edit') onEdit();
-    else if (OFFERS[decision].ask) setAsking(decision);
+    else if (offers[decision]?.ask) setAsking(decision);
     else void answering.send({ answer: decision });
   }
 
@@ -140,15 +170,15 @@ export function DecisionBar({ request, cannotVote, answering, onEdit }: Decision
       <div role="status">{answering.busy ? <p class="meta">Sending…</p> : <Reply reply={answering.reply} />}</div>
       {standing && <p class="meta">{standing}</p>}
       <div class="buttons">
-        {offered.map((decision) => (
+        {offered.map(([decision, { label, look }]) => (
           <button
             key={decision}
             type="button"
-            class={OFFERS[decision].look}
+            class={look}
             aria-disabled={answering.busy}
             onClick={() => choose(decision)}
           >
-            {OFFERS[decision].label}
+            {label}
           </button>
         ))}
         {request.status !== 'open' && answering.reply && (
@@ -157,7 +187,9 @@ export function DecisionBar({ request, cannotVote, answering, onEdit }: Decision
           </a>
         )}
       </div>
-      {asking && <NoteDialog decision={asking} answering={answering} onClose={() => setAsking(undefined)} />}
+      {asking && offer && (
+        <NoteDialog decision={asking} offer={offer} answering={answering} onClose={() => setAsking(undefined)} />
+      )}
     </section>
   );
 }

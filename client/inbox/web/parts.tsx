@@ -2,8 +2,16 @@
 
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { RequestKind, RunStatus } from '../../../workflows/core/protocol/record.js';
-import { KIND_NAMES, RUN_STATUSES, reveal, TONES, type Tone } from '../../../workflows/core/record/wording.js';
+import type { RequestKind, RequestRecord, RunStatus } from '../../../workflows/core/protocol/record.js';
+import {
+  capitalised,
+  KIND_NAMES,
+  RUN_STATUSES,
+  reveal,
+  stageName,
+  TONES,
+  type Tone,
+} from '../../../workflows/core/record/wording.js';
 import type { Fault } from './api.js';
 import { spanOf } from './words.js';
 
@@ -34,6 +42,9 @@ export const Chip = ({ tone, children }: { tone: Tone; children: ComponentChildr
 );
 
 export const KindChip = ({ kind }: { kind: RequestKind }): VNode => <Chip tone={TONES[kind]}>{KIND_NAMES[kind]}</Chip>;
+
+export const StageChip = ({ stage }: Pick<RequestRecord, 'stage'>): VNode | null =>
+  stage ? <Chip tone="plain">{capitalised(stageName(stage))}</Chip> : null;
 
 export const StatusChip = ({ status }: { status: RunStatus }): VNode => (
   <Chip tone={TONES[status]}>{RUN_STATUSES[status]}</Chip>

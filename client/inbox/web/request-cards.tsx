@@ -1,32 +1,75 @@
 /** What an approver reads beside the draft. */
 
 import type { VNode } from 'preact';
-import type { RequestRecord, Round, RunRecord } from '../../../workflows/core/protocol/record.js';
+import type { EvidenceLink, RequestRecord, Round, RunRecord } from '../../../workflows/core/protocol/record.js';
 import { authorOf } from '../../../workflows/core/record/event-sentences.js';
-import { approverNames, count, reveal } from '../../../workflows/core/record/wording.js';
+import { approverNames, count, hostOf, reveal } from '../../../workflows/core/record/wording.js';
+import { isObject, type Json } from '../../../workflows/core/values/json.js';
 import { Ago, Card, Chip, Mark } from './parts.js';
 import { Changes, Value } from './value.js';
 import { labelOf } from './words.js';
 
-export function EvidenceCard({ record: { evidence, facts, input } }: { record: RunRecord }): VNode | null {
+const Facts = ({ parts }: { parts: [string, Json][] }): VNode => (
+  <>
+    {parts.map(([name, value]) => (
+      <div class="fact" key={name}>
+        <h3>{labelOf(name)}</h3>
+        <Value value={value} />
+      </div>
+    ))}
+  </>
+);
+
+/** What the sources said when the actions had stopped. */
+export function TodayCard({ request: { kind, status, details } }: { request: RequestRecord }): VNode | null {
+  const parts = kind === 'stopped' && isObject(details) ? Object.entries(details) : [];
+  if (parts.length === 0) return null;
+  return (
+    <Card title={status === 'open' ? "Today's facts" : 'The facts when it stopped'}>
+      <Facts parts={parts} />
+    </Card>
+  );
+}
+
+/** A label may be anyone's words, so the host stands beside it. */
+function Link({ link }: { link: EvidenceLink }): VNode {
+  const [host, label] = [hostOf(link), reveal(link.label).trim() || 'Open'];
+  if (!host) return <li>{label}</li>;
+  return (
+    <li>
+      <a href={link.url} target="_blank" rel="noreferrer">
+        {label}
+      </a>{' '}
+      <span class="meta" title={link.sha256 && `SHA-256: ${link.sha256}`}>
+        on <bdi>{host}</bdi>
+      </span>
+    </li>
+  );
+}
+
+export function EvidenceCard({ record, title = 'Evidence' }: { record: RunRecord; title?: string }): VNode | null {
+  const { evidence, links = [], facts, input } = record;
+  const unlinked = evidence.filter((source) => !links.some(({ label }) => label === source));
   const parts = Object.entries(facts);
   if (input !== undefined) parts.push(['whatWasAskedFor', input]);
   if (parts.length === 0 && evidence.length === 0) return null;
   const sources = (
     <span class="chips">
-      {evidence.map((source) => (
+      {unlinked.map((source) => (
         <code key={source}>{reveal(source)}</code>
       ))}
     </span>
   );
   return (
-    <Card title="Evidence" aside={sources}>
-      {parts.map(([name, value]) => (
-        <div class="fact" key={name}>
-          <h3>{labelOf(name)}</h3>
-          <Value value={value} />
-        </div>
-      ))}
+    <Card title={title} aside={sources}>
+      {links.length > 0 && (
+        <ul class="links">
+          {links.map((link, index) => (
+            <Link key={index} link={link} />
+          ))}
+        </ul>
+      )}
+      <Facts parts={parts} />
     </Card>
   );
 }
@@ -103,7 +146,7 @@ function toldOf({ notices }: RequestRecord): string {
 }
 
 export function PeopleCard({ record, request }: { record: RunRecord; request: RequestRecord }): VNode {
-  const { approvers, backup, votes, quorum, attempts, maxAttempts } = request;
+  const { approvers, backup, votes, quorum, attempts, maxAttempts, stage, editor } = request;
   const open = request.status === 'open';
   const attempt = open && attempts.at(-1);
   const notes = record.answers.filter(({ note, verdict }) => note && verdict.status === 'counted');
@@ -116,6 +159,8 @@ export function PeopleCard({ record, request }: { record: RunRecord; request: Re
   return (
     <Card title="People" aside={quorum > 1 && <Chip tone="plain">{`${votes.length} of ${quorum} votes`}</Chip>}>
       <dl class="fields">
+        {stage && stage.approvedBy.length > 0 && line('Approved earlier', stage.approvedBy.join(', '))}
+        {editor && line('Edited it', `${editor}, who cannot approve it`)}
         {line('May answer', approverNames(approvers))}
         {backup && line(`From attempt ${backup.fromAttempt}`, approverNames(backup.approvers))}
         {line('Voted', votes.join(', ') || (open ? 'Nobody yet' : 'Nobody'))}

@@ -14,16 +14,19 @@ import {
 } from '../../../workflows/core/record/wording.js';
 import { canonical, type Json } from '../../../workflows/core/values/json.js';
 import type { RunView } from '../api-types.js';
+import { ActionsCard } from './actions-card.js';
 import { DecisionBar } from './decision-bar.js';
 import { EditForm } from './edit-form.js';
-import { Ago, Banner, Card, Empty, Icon, KindChip, Progress, TimeLeft, useTitle } from './parts.js';
-import { ChecksCard, EvidenceCard, PeopleCard, RoundsCard } from './request-cards.js';
+import { Ago, Banner, Card, Empty, Icon, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
+import { ChecksCard, EvidenceCard, PeopleCard, RoundsCard, TodayCard } from './request-cards.js';
 import { useAnswering } from './use-answering.js';
 import { useRun } from './use-run.js';
 import { Changes, Value } from './value.js';
 
 /** The draft that this request is about, which need not be the run's latest. */
 function draftOf(record: RunRecord, request: RequestRecord): Json | undefined {
+  // Its details are today's facts.
+  if (request.kind === 'stopped') return record.draft;
   if (request.details !== undefined) return request.details;
   if (request.detailsOmitted) return 'The record had no room to keep the details.';
   if (request.status === 'open') return record.draft;
@@ -46,13 +49,15 @@ function Aftermath({ record, request }: { record: RunRecord; request: RequestRec
   }
   const [before, after] = [draftOf(record, request), draftOf(record, next)];
   const changed = canonical(before) !== canonical(after);
+  const isNextStage = request.decision === 'approve' && (next.stage?.number ?? 1) > 1 && next.round === request.round;
+  const news = isNextStage ? 'It has gone on to the next stage.' : 'There is a newer request.';
   return (
     <Banner
-      tone="warn"
-      title={changed ? 'The draft has changed. This page shows the old one.' : 'There is a newer request.'}
+      tone={isNextStage ? 'good' : 'warn'}
+      title={changed ? 'The draft has changed. This page shows the old one.' : news}
     >
       <p>
-        {state} {request.decision === 'approve' && reveal(next.reason ?? '')}
+        {state} {request.decision === 'approve' && !isNextStage && reveal(next.reason ?? '')}
       </p>
       {changed && before !== undefined && after !== undefined && <Changes before={before} after={after} />}
       <a class="button primary" href={requestPath(record.runId, next.id)}>
@@ -72,6 +77,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
   const rounds = record.rounds.slice(0, record.rounds.findIndex(({ round }) => round === request.round) + 1);
   const round = rounds.at(-1);
   const { requester = record.requester } = request;
+  const isStopped = request.kind === 'stopped';
   const held = open && heldUp(request, record);
 
   function edit(): void {
@@ -84,9 +90,10 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
       <div class="question">
         <p class="chips">
           <KindChip kind={request.kind} />
+          <StageChip stage={request.stage} />
           {open && <TimeLeft until={lastMoment(request)} />}
         </p>
-        <h1 class={request.question.length > 160 ? 'long' : undefined}>{reveal(request.question)}</h1>
+        <h1 class={isStopped || request.question.length > 160 ? 'long' : undefined}>{reveal(request.question)}</h1>
         <p class="meta">
           <a href={runPath(record.runId)}>{reveal(record.runId)}</a>
           {requester && ` · asked by ${reveal(requester)}`} · <Ago at={request.openedAt} />
@@ -127,16 +134,24 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
               </div>
             )}
           </Card>
+          <ActionsCard record={record} />
           {round && <ChecksCard round={round} rounds={rounds} />}
           <RoundsCard rounds={rounds} />
         </div>
         <div>
-          <EvidenceCard record={record} />
+          <TodayCard request={request} />
+          <EvidenceCard record={record} title={isStopped ? 'Evidence before the actions' : undefined} />
           <PeopleCard record={record} request={request} />
         </div>
       </div>
       {!editing && (
-        <DecisionBar request={request} cannotVote={view.cannotVote[request.id]} answering={answering} onEdit={edit} />
+        <DecisionBar
+          request={request}
+          actions={record.actions}
+          cannotVote={view.cannotVote[request.id]}
+          answering={answering}
+          onEdit={edit}
+        />
       )}
     </>
   );

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { openRequests } from '../../../workflows/core/approval/request.js';
 import { heldUp, requestPath, reveal, runPath } from '../../../workflows/core/record/wording.js';
 import type { RunView } from '../api-types.js';
+import { ActionsCard } from './actions-card.js';
 import { Ago, Banner, Card, Progress, StatusChip, useTitle } from './parts.js';
 import { Timeline } from './timeline.js';
 import { useRun } from './use-run.js';
@@ -11,7 +12,12 @@ function Run({ record, temporalUrl }: RunView): VNode {
   const open = openRequests(record).at(-1);
   const held = open && heldUp(open, record);
   const { waitingFor } = record;
-  const parts = { Draft: record.draft, Result: record.action?.result, Input: record.input };
+  // The results of several actions stand in the timeline.
+  const parts = {
+    Draft: record.draft,
+    Result: record.actions ? undefined : record.action?.result,
+    Input: record.input,
+  };
   return (
     <>
       <div class="heading">
@@ -57,6 +63,7 @@ function Run({ record, temporalUrl }: RunView): VNode {
           <Timeline record={record} />
         </Card>
         <div>
+          <ActionsCard record={record} />
           {Object.entries(parts).map(
             ([title, value]) =>
               value !== undefined && (

@@ -4,10 +4,10 @@ import type { PendingRequest } from '../../types.js';
 import type { Me, RequestList } from '../api-types.js';
 import { useApi } from './api.js';
 import { Filters, Pager, useListing } from './listing.js';
-import { Ago, Chip, Empty, KindChip, Progress, TimeLeft, useTitle } from './parts.js';
+import { Ago, Chip, Empty, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
 
 function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
-  const { runId, id, kind, question, requester, quorum, votes, barred, nobodyTold } = request;
+  const { runId, id, kind, question, requester, quorum, votes, barred, nobodyTold, stage, editor } = request;
   return (
     <li>
       <a href={requestPath(runId, id)}>
@@ -24,6 +24,9 @@ function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
         <span class="row-notes">
           {me && barred === me.name && <Chip tone="plain">Your request</Chip>}
           {me && votes.includes(me.name) && <Chip tone="good">You voted</Chip>}
+          {me && stage?.approvedBy.includes(me.name) && <Chip tone="good">You approved earlier</Chip>}
+          {me && editor === me.name && <Chip tone="plain">Your edit</Chip>}
+          <StageChip stage={stage} />
           {quorum > 1 && <Chip tone="plain">{`${votes.length} of ${quorum} votes`}</Chip>}
           {nobodyTold && <Chip tone="plain">Nobody was told</Chip>}
         </span>

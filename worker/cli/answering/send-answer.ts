@@ -32,6 +32,7 @@ function checkOptions(id: string, decision: Decision, { draft, set, rounds, note
   if (decision !== 'edit' && edits) throw badOption('--draft and --set go only with edit.');
   if (decision !== 'send_back' && rounds !== undefined) throw badOption('--rounds goes only with send-back.');
   if (decision === 'comment' && !note?.trim()) throw badOption('A comment needs its text in --note.');
+  if (decision === 'skip' && !note?.trim()) throw badOption('A skip needs its reason in --note.');
 }
 
 /** If the draft is replaced meanwhile, so is the request, and the edit is refused as stale. */

@@ -1,14 +1,16 @@
 import type { PendingRequest } from '../../../client/types.js';
-import { count, duration, TONES } from '../../../workflows/core/record/wording.js';
+import { count, duration, earlierHands, stageName, TONES } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
 import { fold } from './fold.js';
 import { paint, plain, toned } from './terminal.js';
 import { commandLine, names } from './wording.js';
 
 function linesFor(request: PendingRequest, now: number): string[] {
-  const { id, kind, runId, question, approvers, quorum, votes, expiresAt, nobodyTold } = request;
+  const { id, kind, runId, question, approvers, quorum, votes, expiresAt, nobodyTold, stage } = request;
   const leftMs = expiresAt ? Date.parse(expiresAt) - now : undefined;
+  const earlier = earlierHands(request);
   const facts = [
+    stage && stageName(stage),
     `asked of ${names(approvers)}`,
     quorum > 1 && `${votes.length} of ${quorum} votes${votes.length > 0 ? ` (${names(votes)})` : ''}`,
     leftMs !== undefined && (leftMs > 0 ? `${duration(leftMs)} left` : 'overdue'),
@@ -18,6 +20,7 @@ function linesFor(request: PendingRequest, now: number): string[] {
     `${paint('bold', plain(id))}  ${toned(TONES[kind], kind)}  ${plain(runId)}`,
     ...fold(`  ${plain(question)}`),
     paint('dim', `  ${facts.filter(Boolean).join('; ')}`),
+    ...(earlier ? [paint('dim', `  ${plain(earlier)}`)] : []),
     '',
   ];
 }

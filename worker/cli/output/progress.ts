@@ -1,10 +1,11 @@
 import { openRequests } from '../../../workflows/core/approval/request.js';
 import type { Decision, RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
+import { actionLines, effectsOf } from '../../../workflows/core/record/procedure-wording.js';
 import { heldUp } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
 import { fold } from './fold.js';
-import { storyOf } from './story.js';
-import { plain } from './terminal.js';
+import { glimpse, storyOf } from './story.js';
+import { paint, plain } from './terminal.js';
 import { commandLine } from './wording.js';
 
 const ARGUMENTS: Partial<Record<Decision, string[]>> = {
@@ -12,6 +13,7 @@ const ARGUMENTS: Partial<Record<Decision, string[]>> = {
   edit: ['--set', 'FIELD=VALUE'],
   send_back: ['--note', 'TEXT'],
   override: ['--note', 'TEXT'],
+  skip: ['--note', 'TEXT'],
 };
 
 /** The commands that give these answers to a request. */
@@ -22,6 +24,23 @@ export function commandsFor(id: string, decisions: Decision[], server: ServerOpt
       : commandLine(['answer', id, decision.replace('_', '-'), ...(ARGUMENTS[decision] ?? [])], server),
   );
 }
+
+/** The same, each with what it does where its name does not say. */
+export function waysToAnswer(
+  request: RequestRecord,
+  decisions: Decision[],
+  { actions }: RunRecord,
+  server: ServerOptions,
+): string[] {
+  const effects = effectsOf(request, actions);
+  return decisions.flatMap((decision) => {
+    const effect = effects[decision];
+    return [...commandsFor(request.id, [decision], server), ...(effect ? [paint('dim', `  ${plain(effect)}`)] : [])];
+  });
+}
+
+export const linkLines = ({ links = [] }: RunRecord): string[] =>
+  links.map(({ label, url }) => plain(`${label}: ${url}`));
 
 /** The run that this one waits behind, and the command that tells what it is doing. */
 export function queueLines({ waitingFor }: RunRecord, server: ServerOptions): string[] {
@@ -41,9 +60,13 @@ function usualAnswers({ kind, allowed }: RequestRecord): Decision[] {
 export function createProgress(server: ServerOptions): (record: RunRecord) => string[] {
   const told = new Set<string>();
   const isNew = (key: string): boolean => !told.has(key) && Boolean(told.add(key));
-  const hint = (request: RequestRecord): string[] => [
-    '  To answer:',
-    ...commandsFor(request.id, usualAnswers(request), server).map((command) => `    ${command}`),
+  const section = (heading: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`  ${heading}:`, ...lines.map((line) => `    ${line}`)] : [];
+  const hint = (request: RequestRecord, record: RunRecord): string[] => [
+    ...section('Actions', actionLines(record.actions).map(plain)),
+    ...section('Evidence', linkLines(record)),
+    ...section("Today's facts", request.kind === 'stopped' && request.details ? [glimpse(request.details)] : []),
+    ...section('To answer', waysToAnswer(request, usualAnswers(request), record, server)),
   ];
   return (record) => {
     const [holder, command] = queueLines(record, server);
@@ -52,7 +75,10 @@ export function createProgress(server: ServerOptions): (record: RunRecord) => st
       ...(holder && isNew(holder) ? [...fold(`Waiting behind ${holder}`), `  To see why: ${command}`] : []),
       ...openRequests(record).flatMap((request) => {
         const held = heldUp(request, record);
-        return [...(held && isNew(held) ? fold(`  ${plain(held)}`) : []), ...(isNew(request.id) ? hint(request) : [])];
+        return [
+          ...(held && isNew(held) ? fold(`  ${plain(held)}`) : []),
+          ...(isNew(request.id) ? hint(request, record) : []),
+        ];
       }),
     ];
   };

@@ -1,9 +1,10 @@
 import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
 import type { RunRecord } from '../../../workflows/core/protocol/record.js';
-import { heldUp } from '../../../workflows/core/record/wording.js';
+import { actionLines } from '../../../workflows/core/record/procedure-wording.js';
+import { earlierHands, heldUp, stageName } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
 import { fold, terminalWidth } from './fold.js';
-import { commandsFor, queueLines } from './progress.js';
+import { linkLines, queueLines, waysToAnswer } from './progress.js';
 import { glimpse, statusLine, storyOf } from './story.js';
 import { paint, plain, plainJson } from './terminal.js';
 import { amount, names } from './wording.js';
@@ -56,16 +57,19 @@ export function showLines(record: RunRecord, link: string | undefined, options: 
         Object.entries(facts).map(([task, fact]) => `${plain(task)}: ${glimpse(fact)}`),
       ),
       ...prose('Evidence', evidence.length > 0 ? [names(evidence)] : []),
+      ...labelled('Links', linkLines(record)),
       ...labelled('Draft', whole(record.draft)),
+      ...prose('Actions', actionLines(record.actions).map(plain)),
     ],
     ...openRequests(record).map((request) => [
       ...prose('Waiting', [paint('bold', plain(request.question))]),
-      ...labelled('Details', whole(request.details)),
+      ...labelled(request.kind === 'stopped' ? 'Facts now' : 'Details', whole(request.details)),
       ...prose('Locks', [heldUp(request, record) ?? []].flat().map(plain)),
-      ...prose('Asked of', [names(request.approvers)]),
+      ...prose('Asked of', [names(request.approvers) + (request.stage ? `, in ${stageName(request.stage)}` : '')]),
+      ...prose('Before', [earlierHands(request) ?? []].flat().map(plain)),
       ...labelled('Votes', request.quorum > 1 ? [`${request.votes.length} of ${request.quorum}`] : []),
       ...labelled('Until', [moment(lastMoment(request)) ?? 'a person answers']),
-      ...labelled('To answer', commandsFor(request.id, request.allowed, options)),
+      ...labelled('To answer', waysToAnswer(request, request.allowed, record, options)),
     ]),
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { webUiLink } from '../../../client/temporal/web-ui.js';
 import type { Countersign } from '../../../client/types.js';
-import type { RunRecord } from '../../../workflows/core/protocol/record.js';
+import type { RunRecord, RunStatus } from '../../../workflows/core/protocol/record.js';
 import { duration, RUN_STATUSES } from '../../../workflows/core/record/wording.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import { EXIT } from '../exit-codes.js';
@@ -17,9 +17,13 @@ import { commandLine } from '../output/wording.js';
 const PATIENCE_MS = 60_000;
 const WORKER_LOST = 'No worker replies. The run is safe, and goes on when one does. Waiting about a minute.';
 
-export function exitCodeOf({ status }: RunRecord): number {
-  return status === 'completed' ? EXIT.ok : status === 'action_unknown' ? EXIT.unsettled : EXIT.no;
-}
+const EXIT_BY_STATUS: Partial<Record<RunStatus, number>> = {
+  completed: EXIT.ok,
+  action_unknown: EXIT.unsettled,
+  partly_done: EXIT.partly,
+};
+
+export const exitCodeOf = ({ status }: RunRecord): number => EXIT_BY_STATUS[status] ?? EXIT.no;
 
 /** Prints what happens in a run until it is over. With `--json`, that goes to standard error and the record follows. */
 export async function follow(client: Countersign, runId: string, options: CommonOptions): Promise<void> {

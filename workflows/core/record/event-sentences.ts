@@ -1,20 +1,22 @@
 /** How each event is told to a person. The text holds anyone's words as they are: each medium escapes it. */
 
 import { describeRule } from '../acting/claim.js';
+import { describeTurn } from '../acting/procedure.js';
 import type { Attempt, Round } from '../protocol/record.js';
 import type { Json } from '../values/json.js';
 import type { EventType, RunEvent } from './event-types.js';
 import {
   approverNames,
+  capitalised,
   count,
-  DECIDED,
+  decidedAs,
   duration,
-  KIND_NAMES,
-  OUTCOMES,
+  earlierHands,
   RUN_STATUSES,
   stateOf,
   TONES,
   type Tone,
+  titleOf,
 } from './wording.js';
 
 export interface Telling {
@@ -48,6 +50,22 @@ export const authorOf = ({ origin, editedBy = 'a person' }: Pick<Round, 'origin'
 
 const listed = (heading: string, names: string[]): string | false =>
   names.length > 0 && `${heading} ${names.join(', ')}`;
+
+function outcomeOf(event: RunEvent<'action_outcome' | 'undo_outcome'>): Told {
+  const { type, subject: name, result, who, message, data } = event;
+  const call = describeTurn({ name, undo: type === 'undo_outcome' });
+  const sentences = {
+    done: `${capitalised(call)} took effect`,
+    not_done: `${capitalised(call)} did not take effect`,
+    unknown: name === undefined ? "The action's outcome is unknown" : `The outcome of ${call} is unknown`,
+  };
+  return {
+    sentence: sentences[result],
+    tone: TONES[result],
+    details: [message && `Error: ${message}`, listed('Settled by', who)],
+    value: data ?? undefined,
+  };
+}
 
 const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
   run_started: ({ who }) => ({ sentence: listed('Started by', who) || 'Started' }),
@@ -83,10 +101,15 @@ const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
     tone: 'bad',
     details: [message !== code && message !== `The draft failed the check ${code}.` && message],
   }),
-  request: ({ subject: kind, who, message, note, data: { quorum, detailsOmitted } }) => ({
-    sentence: `${KIND_NAMES[kind]}: asked ${approverNames(who)}${quorum > 1 ? `; needs ${quorum} people` : ''}`,
+  request: ({ subject: kind, who, message, note, data: { quorum, detailsOmitted, stage, editor } }) => ({
+    sentence: `${titleOf({ kind, stage })}: asked ${approverNames(who)}${quorum > 1 ? `; needs ${quorum} people` : ''}`,
     tone: TONES[kind],
-    details: [message, note && `Why: ${note}`, detailsOmitted && 'The record had no room to keep its details.'],
+    details: [
+      message,
+      note && `Why: ${note}`,
+      earlierHands({ stage, editor }),
+      detailsOmitted && 'The record had no room to keep its details.',
+    ],
   }),
   asked: ({ attempt, maxAttempts, after, joined }) => {
     const cause = after === 'unrecognised' ? 'an unrecognised answer' : 'a silence';
@@ -100,10 +123,10 @@ const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
     details: [message],
     routine: result !== 'failed' && subject !== 'asked' && subject !== 'reminded',
   }),
-  answer: ({ subject, who: [sender], channel, counted, message, note }) =>
+  answer: ({ subject, who: [sender], channel, counted, kind, message, note }) =>
     counted
       ? {
-          sentence: `${DECIDED[counted]} by ${sender} (${channel})`,
+          sentence: `${decidedAs(counted, kind)} by ${sender} (${channel})`,
           tone: TONES[counted],
           details: [note && `Note: ${note}`],
         }
@@ -111,34 +134,43 @@ const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
           sentence: `“${subject}” from ${sender} (${channel}) did not count`,
           details: [message, note && `Note: ${note}`],
         },
-  request_closed: ({ subject: decision, who: decidedBy, result: status }) => ({
-    sentence: stateOf({ status, decision, decidedBy }),
+  request_closed: ({ subject: decision, who: decidedBy, result: status, kind }) => ({
+    sentence: stateOf({ status, decision, decidedBy, kind }),
     tone: decision ? TONES[decision] : 'warn',
     routine: decidedBy.length === 1,
   }),
   more_refusals: ({ data }) => ({ sentence: `${count(data, 'more answer')} refused, and not listed` }),
-  action: ({ subject, who }) => ({
-    sentence: 'The action started',
+  action: ({ subject, who, note: name, data }) => ({
+    sentence: `${capitalised(describeTurn({ name }))} started`,
     tone: 'info',
-    details: [listed('Approved by', who) || "The job's policy needed nobody", `Idempotency key: ${subject}`],
+    details: [
+      // Only the first call carries the draft, and one approval covers them all.
+      (name === undefined || data !== undefined) && (listed('Approved by', who) || "The job's policy needed nobody"),
+      `Idempotency key: ${subject}`,
+    ],
+  }),
+  undo: ({ subject, note: name }) => ({
+    sentence: `${capitalised(describeTurn({ name, undo: true }))} started`,
+    tone: 'info',
+    details: [`Idempotency key: ${subject}`],
+  }),
+  skip: ({ subject: name, result }) => ({
+    sentence: `${capitalised(describeTurn({ name, undo: result === 'undo' }))} was left out`,
+    tone: 'warn',
   }),
   lock: ({ subject }) => ({ label: subject.length > 1 ? 'locks' : 'lock', sentence: subject.join(', ') }),
   spend: ({ data: { rule, by, amount } }) => ({
     label: 'limit',
     sentence: `${amount} against ${rule.limit} (${describeRule(rule)})${by === undefined ? '' : `, for ${by}`}`,
   }),
-  late_result: ({ result, message, data }) => ({
-    sentence: `After its attempt had been given up, the action ${result === 'done' ? 'reported success' : 'was refused'}`,
+  late_result: ({ subject: name, undo, result, message, data }) => ({
+    sentence: `After its attempt had been given up, ${describeTurn({ name, undo })} ${result === 'done' ? 'reported success' : 'was refused'}`,
     tone: 'warn',
     details: [message && `Error: ${message}`],
     value: data ?? undefined,
   }),
-  action_outcome: ({ result, who, message, data }) => ({
-    sentence: OUTCOMES[result],
-    tone: TONES[result],
-    details: [message && `Error: ${message}`, listed('Settled by', who)],
-    value: data ?? undefined,
-  }),
+  action_outcome: outcomeOf,
+  undo_outcome: outcomeOf,
   run_ended: ({ result, message }) => ({ sentence: RUN_STATUSES[result], tone: TONES[result], details: [message] }),
 };
 

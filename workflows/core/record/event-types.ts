@@ -4,7 +4,6 @@
  */
 
 import type {
-  ActionRecord,
   Attempt,
   Decision,
   LateResult,
@@ -17,6 +16,7 @@ import type {
   Spend,
 } from '../protocol/record.js';
 import type { Json } from '../values/json.js';
+import type { Outcome } from './wording.js';
 
 /** What any event may say. These are the export's columns, and `type` is its `event`, so neither may be renamed. */
 export interface EventFields {
@@ -56,25 +56,30 @@ interface EventTypes {
   request: {
     subject: RequestKind;
     who: string[];
-    data: Pick<RequestRecord, 'quorum' | 'details' | 'detailsOmitted' | 'requester'>;
+    data: Pick<RequestRecord, 'quorum' | 'details' | 'detailsOmitted' | 'requester' | 'stage' | 'editor'>;
   };
   /** `who` is asked in this attempt, and `joined` for the first time. `result` is why it ended. */
   asked: { attempt: number; maxAttempts: number; who: string[]; joined: string[]; after: RequestAttempt['reason'] };
   notice: { subject: NoticeRecord['event']; channel: string; result: NoticeRecord['status'] };
   /** `counted` is absent where the answer did not count. */
-  answer: { subject: string; who: [sender: string]; channel: string; counted?: Decision };
-  request_closed: { subject?: Decision; who: string[]; result: RequestRecord['status'] };
+  answer: { subject: string; who: [sender: string]; channel: string; counted?: Decision; kind?: RequestKind };
+  request_closed: { subject?: Decision; who: string[]; result: RequestRecord['status']; kind: RequestKind };
   more_refusals: { data: number };
-  /** `who` approved it. */
+  /** `subject` is its idempotency key, and `who` approved it. Of several actions, `note` is its name. */
   action: { subject: string; who: string[] };
+  /** The same for an undo, which `who` ordered. */
+  undo: { subject: string; who: string[] };
+  /** `who` left out the action `subject`, or its undo, for the reason in `note`. */
+  skip: { subject: string; who: string[]; result: 'action' | 'undo' };
   /** The locks that the action held. */
   lock: { subject: string[] };
   /** What the action counted against the limit `subject`. */
   spend: { subject: string; data: Spend };
   /** What the action reported after its attempt had been given up. */
-  late_result: { result: LateResult['outcome']; data?: Json };
-  /** `who` settled it. */
-  action_outcome: { who: string[]; result: Exclude<ActionRecord['outcome'], 'started'>; data?: Json };
+  late_result: { subject?: string; undo?: boolean; result: LateResult['outcome']; data?: Json };
+  /** `who` settled it. Of several actions, `subject` is its name. */
+  action_outcome: { subject?: string; who: string[]; result: Outcome; data?: Json };
+  undo_outcome: EventTypes['action_outcome'];
   run_ended: { result: RunStatus };
 }
 

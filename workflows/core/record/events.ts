@@ -1,6 +1,8 @@
 /** A run's record as a list of events. The command's story, the inbox's timeline and the CSV export only format it. */
 
-import type { AnswerRecord, Claim, NoticeRecord, RequestRecord, Round, RunRecord } from '../protocol/record.js';
+import { followsAction } from '../approval/request.js';
+import type { AnswerRecord, NoticeRecord, RequestKind, RequestRecord, Round, RunRecord } from '../protocol/record.js';
+import { callEvents } from './event-calls.js';
 import type { RunEvent } from './event-types.js';
 
 const listOf = (name: string | undefined): string[] => (name === undefined ? [] : [name]);
@@ -68,7 +70,10 @@ function roundEvents(current: Round, record: RunRecord): RunEvent[] {
   return events;
 }
 
-function answerEvent({ at, requestId, decision, answer, by, channel, note, verdict }: AnswerRecord): RunEvent {
+function answerEvent(
+  { at, requestId, decision, answer, by, channel, note, verdict }: AnswerRecord,
+  kind?: RequestKind,
+): RunEvent {
   return {
     type: 'answer',
     at,
@@ -80,6 +85,7 @@ function answerEvent({ at, requestId, decision, answer, by, channel, note, verdi
     message: verdict.message,
     note,
     counted: verdict.status === 'counted' ? decision : undefined,
+    kind,
   };
 }
 
@@ -140,7 +146,18 @@ function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
   const notices = request.notices.map((notice) => noticeEvent(notice, about));
   const { openedAt: at, question: message, reason, decision, decidedBy = [], status, note } = request;
   const closed: RunEvent[] = closedAt
-    ? [{ type: 'request_closed', ...about, at: closedAt, subject: decision, who: decidedBy, result: status, note }]
+    ? [
+        {
+          type: 'request_closed',
+          ...about,
+          at: closedAt,
+          subject: decision,
+          who: decidedBy,
+          result: status,
+          note,
+          kind,
+        },
+      ]
     : [];
   return [
     {
@@ -151,46 +168,15 @@ function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
       who: first,
       message,
       note: reason,
-      data: { quorum, details, detailsOmitted, requester },
+      data: { quorum, details, detailsOmitted, requester, stage: request.stage, editor: request.editor },
     },
     ...asked.slice(0, 1),
-    ...answers.map(answerEvent),
+    ...answers.map((answer) => answerEvent(answer, kind)),
     ...asked.slice(1),
     ...notices.filter(({ subject }) => subject !== 'closed'),
     ...closed,
     ...notices.filter(({ subject }) => subject === 'closed'),
   ];
-}
-
-function claimEvents({ locks, spends }: Claim, at: string): RunEvent[] {
-  const spent = spends.map((data): RunEvent => ({ type: 'spend', at, subject: data.rule.limit, data }));
-  return locks.length > 0 ? [{ type: 'lock', at, subject: locks }, ...spent] : spent;
-}
-
-/** `settling` holds the events of the requests about the action's outcome. */
-function actionEvents({ action, draft, claim }: RunRecord, settling: RunEvent[]): RunEvent[] {
-  if (!action) return settling;
-  const {
-    startedAt,
-    endedAt = startedAt,
-    idempotencyKey,
-    approvedBy,
-    outcome,
-    settledBy,
-    error,
-    result,
-    late,
-  } = action;
-  const before: RunEvent[] = [
-    { type: 'action', at: startedAt, subject: idempotencyKey, who: approvedBy, data: draft },
-    ...(claim ? claimEvents(claim, startedAt) : []),
-  ];
-  if (late)
-    before.push({ type: 'late_result', at: late.at, result: late.outcome, message: late.error, data: late.result });
-  if (outcome === 'started') return [...before, ...settling];
-  const who = listOf(settledBy);
-  const ended: RunEvent = { type: 'action_outcome', at: endedAt, who, result: outcome, message: error, data: result };
-  return outcome === 'unknown' ? [...before, ended, ...settling] : [...before, ...settling, ended];
 }
 
 /** What has happened in a run, in order of time. */
@@ -199,15 +185,14 @@ export function eventsOf(record: RunRecord): RunEvent[] {
   const asking = (wanted: (request: RequestRecord) => boolean): RunEvent[] =>
     requests.filter(wanted).flatMap((request) => requestEvents(request, record));
   const isAbout = (round: Round | undefined) => (request: RequestRecord) =>
-    request.kind !== 'outcome' && rounds.find((other) => other.round === request.round) === round;
-  const settling = asking(({ kind }) => kind === 'outcome');
+    !followsAction(request) && rounds.find((other) => other.round === request.round) === round;
 
   // Much happens at one instant, so causes are listed before their effects, and the sort keeps that.
   const events: RunEvent[] = [
     ...rounds.flatMap((round) => [...roundEvents(round, record), ...asking(isAbout(round))]),
     ...asking(isAbout(undefined)),
-    ...actionEvents(record, settling),
-    ...answers.filter(({ requestId }) => !requests.some(({ id }) => id === requestId)).map(answerEvent),
+    ...callEvents(record, (request) => requestEvents(request, record)),
+    ...answers.filter(({ requestId }) => !requests.some(({ id }) => id === requestId)).map((one) => answerEvent(one)),
     ...(record.notices ?? []).map((notice) => noticeEvent(notice)),
   ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 

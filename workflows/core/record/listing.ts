@@ -37,6 +37,8 @@ export function summarise(request: RequestRecord, runRequester?: string): Reques
   return {
     ...{ id, kind, question: shorten(question, 300), approvers, requester, barred, quorum, votes, openedAt },
     onBehalfOf: request.onBehalfOf,
+    stage: request.stage,
+    editor: request.editor,
     retriesLeft: currentAttempt(request).retriesLeft,
     expiresAt: lastMoment(request),
     nobodyTold: notices.every(({ status }) => status === 'failed'),

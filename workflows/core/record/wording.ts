@@ -3,6 +3,7 @@
 import type {
   ActionRecord,
   Decision,
+  EvidenceLink,
   RequestKind,
   RequestRecord,
   RunRecord,
@@ -72,11 +73,9 @@ export const RUN_STATUSES: Record<RunStatus, string> = {
   failed: 'Failed',
 };
 
-export const OUTCOMES: Record<Exclude<ActionRecord['outcome'], 'started'>, string> = {
-  done: 'The action took effect',
-  not_done: 'The action did not take effect',
-  unknown: "The action's outcome is unknown",
-};
+export type Outcome = Exclude<ActionRecord['outcome'], 'started'>;
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** As they are put to the person who answered. */
 export const VERDICTS: Record<Verdict['status'], string> = {
@@ -89,7 +88,7 @@ export const VERDICTS: Record<Verdict['status'], string> = {
 /** Each medium has its own colour or mark for these. */
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 
-export const TONES: Record<RequestKind | Decision | RunStatus | keyof typeof OUTCOMES | Verdict['status'], Tone> = {
+export const TONES: Record<RequestKind | Decision | RunStatus | Outcome | Verdict['status'], Tone> = {
   confirmation: 'info',
   case: 'warn',
   outcome: 'bad',
@@ -134,23 +133,44 @@ export const TONES: Record<RequestKind | Decision | RunStatus | keyof typeof OUT
 
 export const pastTense = (decision: Decision): string => DECIDED[decision].toLowerCase();
 
-export const stateOf = (request: Pick<RequestRecord, 'status' | 'decision' | 'decidedBy'>): string => {
-  const { status, decision, decidedBy = [] } = request;
-  return decision ? `${DECIDED[decision]} by ${decidedBy.join(' and ')}` : REQUEST_STATUSES[status];
-};
+/** Once actions have run, `reject` takes nothing back, and "Rejected" would suggest that it does. */
+export const decidedAs = (decision: Decision, kind?: RequestKind): string =>
+  decision === 'reject' && kind === 'stopped' ? 'Left as it stands' : DECIDED[decision];
+
+export function stateOf(
+  request: Pick<RequestRecord, 'status' | 'decision' | 'decidedBy'> & { kind?: RequestKind },
+): string {
+  const { status, decision, decidedBy = [], kind } = request;
+  return decision ? `${decidedAs(decision, kind)} by ${decidedBy.join(' and ')}` : REQUEST_STATUSES[status];
+}
+
+export const stageName = ({ number, of }: NonNullable<RequestRecord['stage']>): string => `stage ${number} of ${of}`;
+
+export const titleOf = ({ kind, stage }: Pick<RequestRecord, 'kind' | 'stage'>): string =>
+  KIND_NAMES[kind] + (stage ? `, ${stageName(stage)}` : '');
+
+/** Who has had a hand in the draft already, and so cannot approve this request. */
+export function earlierHands({ stage, editor }: Pick<RequestRecord, 'stage' | 'editor'>): string | undefined {
+  if (editor) return `Edited by ${editor}, so someone else must approve`;
+  return stage?.approvedBy.length ? `Approved earlier by ${stage.approvedBy.join(', ')}` : undefined;
+}
+
+/** Where a link leads. An address without a plain http or https host has none, and no page or card links to it. */
+export const hostOf = ({ url }: EvidenceLink): string | undefined => /^https?:\/\/([\w.:[\]-]+)\//.exec(url)?.[1];
 
 export const approverNames = (approvers: string[]): string =>
   approvers.map((approver) => approver.replace(/^group:(.*)$/, 'the $1 group')).join(', ');
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
-/** What an open request about an unknown outcome holds up. Nothing where its run holds no lock. */
+/** What an open request about an unknown outcome or stopped actions holds up. Nothing where its run holds no lock. */
 export function heldUp(
-  { allowed, waitingRuns }: RequestRecord,
+  { kind, allowed, waitingRuns }: RequestRecord,
   { claim }: Pick<RunRecord, 'claim'>,
 ): string | undefined {
   if (!claim || !allowed.includes('release')) return undefined;
-  const held = `This run holds ${claim.locks.join(', ')} until its outcome is settled or someone releases it.`;
+  const until = kind === 'stopped' ? 'its actions are over' : 'its outcome is settled';
+  const held = `This run holds ${claim.locks.join(', ')} until ${until} or someone releases it.`;
   if (waitingRuns === undefined) return held;
   return `${held} ${waitingRuns === 1 ? '1 run waits' : `${waitingRuns || 'No'} runs wait`} behind it.`;
 }
