@@ -109,7 +109,7 @@ async function askWhatNext(
     'comment',
   ];
   const isUnread = problems.some(({ code }) => code === 'task_failed');
-  const question = `The actions have stopped${turn ? ` at ${describeTurn(turn)}` : ''}. ${endingOf(record).reason} What now?`;
+  const question = `The run has stopped${turn ? ` at ${describeTurn(turn)}` : ''}. ${endingOf(record).reason} What now?`;
   const subject = {
     kind: 'stopped' as const,
     question,

@@ -85,6 +85,11 @@ const STANDINGS: Partial<Record<Refusal, string>> = {
   not_an_approver: 'You can read this request, but you are not one of its approvers.',
 };
 
+const standingOf = ({ stage }: RequestRecord, cannotVote: Refusal): string | undefined =>
+  stage && cannotVote === 'repeated'
+    ? 'You have approved, and one person counts in one stage only. It needs someone else too.'
+    : STANDINGS[cannotVote];
+
 function NoteDialog(props: { decision: Decision; offer: Offer; answering: Answering; onClose(): void }): VNode {
   const { decision, offer, answering, onClose } = props;
   const { label, look, ask } = offer;
@@ -154,7 +159,7 @@ export function DecisionBar({ request, actions, cannotVote, answering, onEdit }:
   const offers = offersOf(request, actions);
   const offered = offeredTo(request, offers, cannotVote);
   const offer = asking && offers[asking];
-  const standing = request.status === 'open' && !answering.reply && cannotVote && STANDINGS[cannotVote];
+  const standing = request.status === 'open' && !answering.reply && cannotVote && standingOf(request, cannotVote);
 
   function choose(decision: Decision): void {
     if (decision === 'edit') onEdit();

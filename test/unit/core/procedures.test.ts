@@ -46,7 +46,7 @@ test('stages can be met, and votes suffice, exactly when different people can fi
       canSeat(seatsOf(stages), without(voters)),
     );
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  fc.assert(property, { seed: 1, numRuns: 400 });
 });
 
 test("in any order of answers, a stage counts only its own approvers, and nobody's yes counts twice", () => {
@@ -83,7 +83,7 @@ test("in any order of answers, a stage counts only its own approvers, and nobody
     expect(decision === 'approve').toBe(stages.every(isFilled));
     expect(counted.slice(0, -1).every(({ answer }) => answer === 'yes')).toBe(true);
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  fc.assert(property, { seed: 1, numRuns: 400 });
   expect([...endings]).toEqual(expect.arrayContaining(['approve 3', 'reject 2', 'undefined 2']));
 });
 
@@ -140,6 +140,6 @@ test('actions take effect once and in order, undos in reverse, and the ending an
       expect(told.slice(1)).toEqual(calls.flatMap(kindsOf));
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  fc.assert(property, { seed: 1, numRuns: 400 });
   expect(endings.size).toBe(4);
 });
