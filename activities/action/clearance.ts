@@ -71,7 +71,7 @@ async function reserve(
   if (refusals.length === 0) return undefined;
   const hard = refusals.filter(({ spend, reply }) => !spend.rule.onlyAuto || reply.is === 'conflict');
   const problems = (hard.length > 0 ? hard : refusals).map(({ spend, reply }) => limitProblem(spend, reply));
-  if (hard.length > 0) return { ...stoppedBy(problems, found), obstacle: 'limit' };
+  if (hard.length > 0) return { ...stoppedBy(problems, found), obstacle: 'blocked' };
   return { ...stoppedBy([], found), obstacle: 'automatic_limit', detail: problems[0]?.message };
 }
 
@@ -107,7 +107,8 @@ export async function clearFirst(
     const fresh = checkCall({ spec, input, facts: read.facts });
     const isOtherLock = found.facts && canonical(await locksOf(job, fresh)) !== canonical(claim.locks);
     if (isOtherLock) return { ...found, is: 'lapsed', obstacle: 'facts' };
-    if (earlierRuns.some(mayStand)) return stoppedBy(earlierRuns.filter(mayStand).map(actedBefore), found);
+    if (earlierRuns.some(mayStand))
+      return { ...stoppedBy(earlierRuns.filter(mayStand).map(actedBefore), found), obstacle: 'blocked' };
     claim.spends = await spendsOf(job, fresh, votes.length === 0);
   }
   return (await reserve(job, attempt, found)) ?? { ...found, is: 'cleared', freshUntilMs };

@@ -15,9 +15,10 @@ test('five payments of 400 on two workers never pass a cap of 1,000, and the cas
   expect(shop.ledger).toHaveLength(2);
   expect(await totalsOf(client, shop)).toMatchObject([{ limit: `${shop.id}/daily`, total: 800, max: 1000 }]);
 
-  const [{ code, message }] = (await atRest(await ticket(201))).rounds.at(-1).problems;
+  const round = (await atRest(await ticket(201))).rounds.at(-1);
+  const [{ code, message }] = round.problems;
   const hoursToRoom = (Date.parse(/room from (\S+),/.exec(message)[1]) - Date.now()) / 3_600_000;
-  expect([code, Math.round(hoursToRoom)]).toEqual(['over_limit', 24]);
+  expect([code, round.stopped, Math.round(hoursToRoom)]).toEqual(['over_limit', true, 24]);
   expect((await (await ticket(1001)).asked()).question).toContain('never be room');
   expect((await atRest(await ticket(200))).status).toBe('completed');
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { faultOfParsedNumbers, inexactNumbersIn, parseExactJson } from '../../workflows/core/values/exact-json.js';
+import { inexactNumbersIn, parseExactJson } from '../../workflows/core/values/exact-json.js';
 
 test.each([
   '9007199254740993',
@@ -36,7 +36,7 @@ test.each([
 });
 
 test('a long number is found wherever it stands, and nothing else is', () => {
-  const around = fc.jsonValue().filter((value) => !faultOfParsedNumbers(value));
+  const around = fc.jsonValue().filter((value) => !/\d{16}|e\+/.test(JSON.stringify(value)));
   const long = fc.bigInt({ min: 2n ** 53n, max: 2n ** 90n }).map(String);
   fc.assert(
     fc.property(fc.array(around), fc.string(), long, (before, key, digits) => {
@@ -54,10 +54,4 @@ test('long strings, long numbers and deep lists do not overflow', () => {
   expect(() => parseExactJson(`0.1${'0'.repeat(1e6)}1`)).toThrow(/^the number 0\.10{76}… cannot/);
   const deep = `${'['.repeat(1e4)}9007199254740993${']'.repeat(1e4)}`;
   expect(() => parseExactJson(deep)).toThrow('cannot be kept exactly');
-  expect(faultOfParsedNumbers(JSON.parse(deep))).toContain('too large');
-});
-
-test('in a value that is parsed already, a number that may have been rounded is named by its field', () => {
-  expect(faultOfParsedNumbers(JSON.parse('{"rows": [{"id": 9007199254740993}]}'))).toContain('in "rows.0.id"');
-  expect(faultOfParsedNumbers({ id: 9007199254740991, share: 0.1, none: null })).toBeUndefined();
 });

@@ -72,7 +72,7 @@ function attemptOnce(
 }
 
 const gaveUp = (code: string, message: string): Lapse => ({
-  ...{ is: 'lapsed', obstacle: 'checks', tasks: [], passed: [] },
+  ...{ is: 'lapsed', obstacle: 'blocked', tasks: [], passed: [] },
   problems: [{ code, message, unfixable: true }],
 });
 

@@ -30,7 +30,7 @@ function describeChanges(before: Facts, after: Facts): string {
 const lapsedBecause = (why: string): string => `The approval lapsed and nothing was done, because ${why}.`;
 
 export function reasonOf({ obstacle, detail }: Lapse, changes = ''): string {
-  if (obstacle === 'limit') return 'Nothing was done, because of a limit.';
+  if (obstacle === 'blocked') return 'It was stopped before its action, and nothing was done.';
   if (obstacle === 'automatic_limit') return `It needs approval, because of a limit on automatic runs. ${detail}`;
   if (obstacle === 'unsigned') return lapsedBecause('it was not signed with a key that the worker knows');
   if (obstacle === 'policy') return lapsedBecause("it does not meet today's policy");
@@ -50,7 +50,15 @@ export async function lapse(run: Run, found: Lapse): Promise<Phase> {
   const kind = votes.length > 0 || run.spec.format === undefined ? 'lapses' : 'automaticLapses';
   const isRestless = ++run[kind] > BOUNDS[kind];
   const problems = [...found.problems, ...(isRestless ? [keepChanging(`${run[kind]} approvals have lapsed`)] : [])];
-  const round = nextRound(run, 'recheck', { reason: run.reason, draft: record.draft, tasks, passed, problems });
+  const stopped = obstacle === 'blocked' || obstacle === 'automatic_limit' || undefined;
+  const round = nextRound(run, 'recheck', {
+    reason: run.reason,
+    stopped,
+    draft: record.draft,
+    tasks,
+    passed,
+    problems,
+  });
   const phase = adopt(run, [round], facts, ruling);
   if (obstacle !== 'rework' || isRestless) return phase;
 

@@ -35,13 +35,17 @@ test('what an action held and what it reported late are told and exported', () =
 });
 
 test.each([
-  ['stop', 'Nothing was done, because of a limit.', 'over_limit'],
+  ['stop', 'It was stopped before its action, and nothing was done.', 'over_limit'],
   ['stop', 'It needs approval, because of a limit on automatic runs. 20 more would pass it.', undefined],
-  ['stop', 'The approval lapsed and nothing was done, because it did not pass the checks.', 'lock_held'],
   ['lapse', 'The approval lapsed and nothing was done, because its facts changed.', 'amount_exceeds_paid'],
 ])('a %s is told for "%s"', (type, reason, code) => {
   const record = finishedRun();
-  Object.assign(record.rounds[1], { origin: 'recheck', reason, problems: code ? [{ code, message: code }] : [] });
+  Object.assign(record.rounds[1], {
+    origin: 'recheck',
+    reason,
+    stopped: type === 'stop',
+    problems: code ? [{ code, message: code }] : [],
+  });
   const told = eventsOf(record).filter((event) => ['stop', 'lapse'].includes(event.type));
   expect(told).toMatchObject([{ type }]);
 });

@@ -65,10 +65,10 @@ export interface ActionAttempt {
  * - `checks`: a check, a read or the job itself has a problem.
  * - `policy`: today's policy wants other votes.
  * - `unsigned`: a vote has no signature that this worker can verify.
- * - `limit`: a limit that makes a case is reached.
+ * - `blocked`: a limit, a lock, an outage or the key's earlier run is in the way, which makes a case.
  * - `automatic_limit`: a limit on what needs nobody is reached, so people are asked.
  */
-export type Obstacle = 'facts' | 'rework' | 'checks' | 'policy' | 'unsigned' | 'limit' | 'automatic_limit';
+export type Obstacle = 'facts' | 'rework' | 'checks' | 'policy' | 'unsigned' | 'blocked' | 'automatic_limit';
 
 export interface Lapse {
   is: 'lapsed';

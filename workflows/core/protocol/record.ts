@@ -40,6 +40,8 @@ export interface Round {
   editedBy?: string;
   /** Of a `recheck`: what stood in the way. */
   reason?: string;
+  /** That was no change in the facts, the checks or the policy, but a limit, a lock or an outage. */
+  stopped?: boolean;
   plan: string[];
   /** The tasks that ran. A planned step that is not here was reused. */
   tasks: TaskRecord[];

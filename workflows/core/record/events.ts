@@ -10,16 +10,11 @@ const listOf = (name: string | undefined): string[] => (name === undefined ? [] 
 /** What a lapse says before its cause. */
 const LAPSED = /^The approval lapsed and nothing was done, because (.)/;
 
-/** A limit on automatic runs leaves no problem, since people can approve the draft as it is. */
-const AUTOMATIC_LIMIT = /^It needs approval, because of a limit/;
-const STOPPING_CODES = ['over_limit', 'limit_conflict', 'lock_held', 'not_started', 'acted_before'];
-
 /** Why a run came back from the brink of its action. */
-function obstacleOf({ reason, problems }: Round): { type: 'lapse' | 'stop'; message: string } {
+function obstacleOf({ reason, stopped, problems }: Round): { type: 'lapse' | 'stop'; message: string } {
   const messages = problems.map(({ message }) => message).join(' ');
-  if (problems.some(({ code }) => STOPPING_CODES.includes(code))) return { type: 'stop', message: messages };
+  if (stopped) return { type: 'stop', message: messages || (reason ?? '') };
   if (!reason) return { type: 'lapse', message: messages || 'Its facts changed.' };
-  if (AUTOMATIC_LIMIT.test(reason)) return { type: 'stop', message: reason };
   return { type: 'lapse', message: reason.replace(LAPSED, (_, first: string) => first.toUpperCase()) };
 }
 

@@ -3,6 +3,7 @@
 import { chanceOfWell, FADING, fade, levelOf, observe } from './health.js';
 import type { Failure, Outcome } from './outcome.js';
 import { fitAgent, fitTask, usualChance } from './skill.js';
+import type { Usage } from './state.js';
 import {
   agentOf,
   findPairing,
@@ -14,7 +15,7 @@ import {
   type TaskMemory,
   taskOf,
 } from './state.js';
-import { countAttempt, noteError, takeBackSuccess, type Usage } from './usage.js';
+import { countAttempt, noteError, takeBackSuccess } from './usage.js';
 
 /**
  * The attempts that a tally holds, so that lasting change wins in the end. Fallbacks' tallies are short because the

@@ -2,7 +2,30 @@
 
 import { BOUNDS } from '../values/bounds.js';
 import { type Health, newHealth } from './health.js';
-import { newUsage, type Usage } from './usage.js';
+import type { Failure } from './outcome.js';
+
+export type Stretch = [attempts: number, successes: number, totalMs: number];
+
+export interface Usage {
+  attempts: number;
+  successes: number;
+  totalMs: number;
+  cost: number;
+  tokens: number;
+  /** Oldest first. */
+  recentMs: number[];
+  /** Moving averages over successes alone, because failing fast is no merit. */
+  usualMs?: number;
+  usualCost?: number;
+  series: Stretch[];
+  /** How its latest attempt failed, if it did. */
+  failing?: Failure['kind'];
+}
+
+function newUsage(stretches: number): Usage {
+  const series = Array.from({ length: stretches }, (): Stretch => [0, 0, 0]);
+  return { attempts: 0, successes: 0, totalMs: 0, cost: 0, tokens: 0, recentMs: [], series };
+}
 
 /** Attempts and the successes among them. They are fractions, because an attempt can count in part. */
 export type Tally = [attempts: number, successes: number];

@@ -2,9 +2,9 @@
 
 import { healthOf } from './learn.js';
 import type { StatisticsPage } from './messages.js';
-import type { Memory, Pairing, TaskMemory } from './state.js';
+import type { Memory, Pairing, Stretch, TaskMemory } from './state.js';
 import type { AgentStats, TaskStats } from './types.js';
-import { type Stretch, sumOf } from './usage.js';
+import { sumOf } from './usage.js';
 
 const Z_95 = 1.96;
 const PAGE_AGENTS = 200;

@@ -1,8 +1,7 @@
 /** The memory as plain data of bounded size, for continue-as-new and for a worker's first copy. */
 
 import { sizeInBytes } from '../values/json.js';
-import type { AgentMemory, Memory, Pairing, RecentError, TaskMemory } from './state.js';
-import type { Usage } from './usage.js';
+import type { AgentMemory, Memory, Pairing, RecentError, TaskMemory, Usage } from './state.js';
 
 /** Temporal refuses a payload of 2 MiB. The rest of that is for errors, senders and the envelope. */
 const TASK_BYTES = 1_750_000;

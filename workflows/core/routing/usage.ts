@@ -1,36 +1,13 @@
 /** Plain counts for people to read, and for weighing time and cost. */
 
-import type { Failure, Outcome } from './outcome.js';
-import type { Memory, TaskMemory } from './state.js';
+import type { Outcome } from './outcome.js';
+import type { Memory, Stretch, TaskMemory, Usage } from './state.js';
 
 const RECENT_DURATIONS = 40;
 const STRETCHES = 12;
 const LONGEST_STRETCH = 160;
 const ERRORS_PER_AGENT = 3;
 const ERRORS = 200;
-
-export type Stretch = [attempts: number, successes: number, totalMs: number];
-
-export interface Usage {
-  attempts: number;
-  successes: number;
-  totalMs: number;
-  cost: number;
-  tokens: number;
-  /** Oldest first. */
-  recentMs: number[];
-  /** Moving averages over successes alone, because failing fast is no merit. */
-  usualMs?: number;
-  usualCost?: number;
-  series: Stretch[];
-  /** How its latest attempt failed, if it did. */
-  failing?: Failure['kind'];
-}
-
-export function newUsage(stretches: number): Usage {
-  const series = Array.from({ length: stretches }, (): Stretch => [0, 0, 0]);
-  return { attempts: 0, successes: 0, totalMs: 0, cost: 0, tokens: 0, recentMs: [], series };
-}
 
 export const attemptsOf = ({ pairings }: TaskMemory): number =>
   pairings.reduce((sum, { usage }) => sum + usage.attempts, 0);

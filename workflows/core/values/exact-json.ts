@@ -79,21 +79,3 @@ export function parseExactJson(text: string): Json {
   if (inexact) throw new CountersignError('invalid_input', describeInexact(inexact));
   return value;
 }
-
-/**
- * For a value that a library has parsed already: names a number so large that it may have been rounded, as a clause.
- * Lost decimals leave no trace, so read the text wherever it can be had.
- */
-export function faultOfParsedNumbers(value: unknown): string | undefined {
-  const waiting: [unknown, InexactNumber['path']][] = [[value, []]];
-  for (const [part, path] of waiting) {
-    if (typeof part === 'number' && Math.abs(part) > Number.MAX_SAFE_INTEGER) {
-      return `the number${placeOf(path)} is too large to be kept exactly. ${ADVICE}`;
-    }
-    if (typeof part !== 'object' || part === null) continue;
-    // No more of a path is ever shown.
-    const nearTop = path.length < SHOWN_LENGTH;
-    for (const [key, inner] of Object.entries(part)) waiting.push([inner, nearTop ? [...path, key] : path]);
-  }
-  return undefined;
-}
