@@ -203,7 +203,9 @@ describe('a token', () => {
     const tries = Array.from({ length: REQUESTS_PER_TEN_SECONDS + 1 }, () => admit(`Bearer ${bot.token}`));
     const refused = (await Promise.allSettled(tries)).flatMap(({ reason }) => reason?.code ?? []);
     expect(refused).toEqual(['rate_limited']);
-    expect(await (await admit(`bearer ${calm.token}`)).list()).toHaveLength(2);
+    const admitted = await admit(`bearer ${calm.token}`);
+    const reads = await Promise.allSettled(Array.from({ length: 201 }, () => admitted.read('no/such-run')));
+    expect(reads.map(({ reason }) => reason.code)).toEqual([...Array(200).fill('not_found'), 'rate_limited']);
   });
 });
 
