@@ -4,7 +4,7 @@ import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config
 const globalSetup = 'test/support/global-setup.ts';
 const testsIn = (folder: string): string[] => [`test/${folder}/**/*.test.ts`];
 const sharing = { isolate: false, setupFiles: 'test/support/between-files.ts' };
-const apart = ['unit', 'browser', 'install', 'upgrade'];
+const apart = ['unit', 'browser', 'frameworks', 'install', 'upgrade'];
 
 const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlineConfiguration => ({
   resolve: { tsconfigPaths: true },
@@ -27,6 +27,7 @@ export default defineConfig({
         ...sharing,
       }),
       project({ name: 'browser', include: testsIn('browser'), globalSetup }),
+      project({ name: 'frameworks', include: testsIn('frameworks'), globalSetup }),
       project({ name: 'install', include: testsIn('install'), globalSetup, testTimeout: 600_000 }),
       project({ name: 'upgrade', include: testsIn('upgrade'), hookTimeout: 600_000 }),
     ],
