@@ -38,7 +38,8 @@ test("a guard's stages and actions reach the command, the notices and the export
   expect([code, effects]).toEqual([5, ['sso', 'repo', 'mail']]);
   expect(stdout).toMatch(/4\. mail \(cannot be undone\).*"sso" took effect.*"laptop" was left out.*partly_done/s);
 
-  expect(notices.map(({ actions, links }) => [actions[0].status, links])).toEqual([
+  const asking = notices.filter(({ event }) => event === 'asked');
+  expect(asking.map(({ actions, links }) => [actions[0].status, links])).toEqual([
     ['pending', [LETTER]],
     ['pending', [LETTER]],
     ['done', [LETTER]],
