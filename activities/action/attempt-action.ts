@@ -17,6 +17,7 @@ import { hashOf } from '../definitions/job-input.js';
 import { changed } from '../definitions/registry.js';
 import { Heartbeats } from '../heartbeats.js';
 import { messageOf } from '../secrets.js';
+import { believedAttempt } from './believed-attempt.js';
 import { callAction } from './call-action.js';
 import { type Attempt, type Clearance, clearFirst, clearLater, lookOnly, type Means, stoppedBy } from './clearance.js';
 import { getGoAhead } from './go-ahead.js';
@@ -53,9 +54,10 @@ function idempotencyKeyOf(attempt: Attempt, name: string | undefined, earlierRun
   return hashOf(name === undefined ? own : [...own, name, attempt.turn?.undo ?? false, undone.length]);
 }
 
-async function getReady(attempt: Attempt): Promise<AttemptEnd | Ready> {
-  const { registry, router, services, sender, claim, spec, key, votes, settlers, repeats, turn } = attempt;
-  const job = registry.job(spec.job);
+async function getReady(given: Attempt): Promise<AttemptEnd | Ready> {
+  const job = given.registry.job(given.spec.job);
+  const attempt = given.services.verifier && !given.looks ? believedAttempt(job, given) : given;
+  const { router, services, sender, claim, key, votes, settlers, repeats, turn } = attempt;
   await router.ready();
   if (attempt.looks) return lookOnly(job, attempt);
   const action = await todaysAction(job, attempt);

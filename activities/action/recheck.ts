@@ -2,12 +2,15 @@ import { lapsingChanges, needsRework, votesSuffice, withDraftMarked } from '../.
 import { requestersOf } from '../../workflows/core/approval/access.js';
 import type { ActionAttempt, Lapse, Obstacle } from '../../workflows/core/protocol/acting.js';
 import type { ReviewSpec, Ruling } from '../../workflows/core/protocol/spec.js';
+import { sourceNames } from '../../workflows/core/review/facts.js';
 import { checkCall } from '../../workflows/core/review/round.js';
 import type { StepsRun } from '../../workflows/core/review/steps.js';
 import type { Job } from '../definitions/job.js';
 import { checkDraft } from '../review/checks.js';
+import type { Means } from './clearance.js';
+import { readSources } from './read-sources.js';
 import type { Services } from './services.js';
-import { believedVotes, mayUndo } from './signatures.js';
+import { believedVotes, handlerHasSigned } from './signatures.js';
 
 type Attempt = ActionAttempt & { services: Services };
 
@@ -23,18 +26,36 @@ const strictest = (job: Job, spec: ReviewSpec): ReviewSpec => ({
 async function obstacleOfVotes(job: Job, attempt: Attempt, ruling: Ruling | undefined): Promise<Obstacle | undefined> {
   const { services, spec, overridden } = attempt;
   if (!ruling || 'fault' in ruling) return 'policy';
-  const votes = await believedVotes(services.verifier, attempt, strictest(job, spec));
+  const judged = { ...attempt, spec: strictest(job, spec) };
+  const votes = await believedVotes(services.verifier, judged);
   // Only a person can override a check.
   const needed = { ...ruling, auto: ruling.auto && overridden.length === 0 };
   if (votes.length < attempt.votes.length) return 'unsigned';
+  if (overridden.length > 0 && !(await handlerHasSigned(job, judged, 'override'))) return 'unsigned';
   return votesSuffice(votes, needed, job.spec.terms, requestersOf(attempt)) ? undefined : 'policy';
 }
 
+/** What today's policy says, whatever the checks make of facts that earlier actions have changed. */
+const rulingOn = async (job: Job, attempt: Attempt): Promise<Ruling | undefined> =>
+  (await checkDraft({ ...job, checks: new Map() }, checkCall(attempt))).ruling;
+
+/** Facts that nobody signed may be made up to please the policy, so it must also be met on facts that are read now. */
+async function holdsOnTrueFacts(job: Job, attempt: Attempt & Means): Promise<boolean> {
+  if (!job.spec.hasPolicy || sourceNames(job.spec.review.steps).length === 0) return true;
+  const votes = await believedVotes(attempt.services.verifier, attempt);
+  if (votes.some(({ vouchesForFacts }) => vouchesForFacts)) return true;
+  const { facts, problems } = await readSources(attempt.registry, attempt.router, attempt);
+  const ruling = problems.length === 0 ? await rulingOn(job, { ...attempt, facts }) : undefined;
+  return !(await obstacleOfVotes(job, attempt, ruling)) || handlerHasSigned(job, attempt, 'retry');
+}
+
 /** For an action after the first. Only a worker with a key has a reason to doubt that the first was approved. */
-export async function checkApproval(job: Job, attempt: Attempt): Promise<Obstacle | undefined> {
-  const { verifier } = attempt.services;
-  if (attempt.turn?.undo) return (await mayUndo(verifier, job, attempt)) ? undefined : 'unsigned';
-  return verifier && obstacleOfVotes(job, attempt, (await checkDraft(job, checkCall(attempt))).ruling);
+export async function checkApproval(job: Job, attempt: Attempt & Means): Promise<Obstacle | undefined> {
+  if (!attempt.services.verifier) return undefined;
+  // An approval covers the actions, and not taking one back.
+  if (attempt.turn?.undo) return (await handlerHasSigned(job, attempt, 'undo')) ? undefined : 'unsigned';
+  const obstacle = await obstacleOfVotes(job, attempt, (await checkDraft(job, checkCall(attempt))).ruling);
+  return obstacle ?? ((await holdsOnTrueFacts(job, attempt)) ? undefined : 'policy');
 }
 
 /** Runs today's checks and policy on the facts that have just been read. */

@@ -1,8 +1,10 @@
+import { createHash } from 'node:crypto';
 import type { Button, KnownBlock, RichTextBlockElement, RichTextElement, RichTextText } from '@slack/web-api';
+import { askedOf, type Digest } from '../../workflows/core/approval/signed.js';
 import type { EvidenceLink, Notice, RequestRecord } from '../../workflows/core/protocol/record.js';
 import { actionLines } from '../../workflows/core/record/procedure-wording.js';
 import { count, earlierHands, hostOf, reveal, stateOf, titleOf } from '../../workflows/core/record/wording.js';
-import { isObject, type Json, shorten } from '../../workflows/core/values/json.js';
+import { canonical, isObject, type Json, shorten } from '../../workflows/core/values/json.js';
 
 /** Slack takes 3,000 characters in one text. */
 const ROOM = { question: 1000, draft: 2800, remark: 1000, preview: 200, action: 140, links: 5, url: 1000 };
@@ -63,14 +65,18 @@ function timeLeft({ attempts, status }: RequestRecord): KnownBlock[] {
   return [footnote(`Answer by ${when}. Reminders left: ${attempt.retriesLeft}.`)];
 }
 
-function buttons({ runId, request }: Notice, link: string, shortened: boolean): Button[] {
+const digest: Digest = (value) => createHash('sha256').update(canonical(value)).digest('base64url');
+
+function buttons({ runId, request, draft = null }: Notice, link: string, shortened: boolean): Button[] {
   const button = (action_id: string, text: string, rest: Partial<Button>): Button => ({
     type: 'button',
     action_id,
     text: { type: 'plain_text', text },
     ...rest,
   });
-  const value = JSON.stringify({ runId, requestId: request.id });
+  // What the inbox signs for a click: the card shows no facts.
+  const shown = { draft: digest(draft), ...askedOf(request, digest) };
+  const value = JSON.stringify({ runId, requestId: request.id, shown });
   // After a stop, the one button that a card could have would end the run half done, with today's facts unseen.
   const offered = request.status === 'open' && request.kind !== 'stopped' ? request.allowed : [];
   return [

@@ -1,19 +1,31 @@
+import type { Shown } from '../../workflows/core/approval/signed.js';
 import type { Verdict } from '../../workflows/core/protocol/record.js';
 import type { Person } from '../../workflows/core/values/people.js';
-import type { Countersign } from '../types.js';
+import { signerOf } from '../signing/signatures.js';
 import type { AnswerBody } from './api-types.js';
+import type { Inbox } from './inbox.js';
 import { createAllowance } from './pacing.js';
 
 /** A run takes 10,000 signals and then none. At this rate, one person would need three weeks to use them up. */
 export const ANSWERS_PER_HOUR = 20;
 
-export type SendAnswer = (person: Person, channel: 'inbox' | 'slack', body: AnswerBody) => Promise<Verdict>;
+/** Without `shown` nothing says what the person saw, so the answer goes unsigned. */
+export type SendAnswer = (
+  person: Person,
+  channel: 'inbox' | 'slack',
+  body: Omit<AnswerBody, 'shown'>,
+  shown?: Shown,
+) => Promise<Verdict>;
 
 /** Passes an answer on under a proven identity. Whether it counts is for the run to judge and record. */
-export function createAnswering(client: Countersign): SendAnswer {
+export function createAnswering({ client, settings: { signingKey } }: Inbox): SendAnswer {
+  const sign = signingKey && signerOf(signingKey);
+  const { namespace } = client.temporal.options;
   const spend = createAllowance(ANSWERS_PER_HOUR, 3_600_000, 'You have answered this run too often. Try in an hour.');
-  return async ({ name, groups }, channel, body) => {
+  return async ({ name, groups }, channel, body, shown) => {
     spend(`${name}\n${body.runId}`);
-    return client.answer({ ...body, by: name, groups, channel });
+    const answer = { ...body, by: name, groups, channel };
+    const signature = shown && (await sign?.({ namespace, runId: body.runId }, answer, shown));
+    return client.answer({ ...answer, signature });
   };
 }

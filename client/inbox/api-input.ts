@@ -34,6 +34,7 @@ export const AnswerInput = z.strictObject({
   note: z.string().trim().max(BOUNDS.textLength).optional(),
   draft: Draft.optional(),
   rounds: z.int().min(1).max(BOUNDS.rounds).optional(),
+  shown: z.string().optional(),
 });
 
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {

@@ -27,11 +27,15 @@ export interface RunView {
   record: RunRecord;
   /** By request id, why this person's vote on an open request would be refused. */
   cannotVote: Record<string, Refusal | undefined>;
+  /** By request id, where the inbox signs: a sealed note of what this view shows, to send back with an answer. */
+  shown?: Record<string, string>;
   temporalUrl?: string;
 }
 
 export interface AnswerBody extends Pick<Answer, 'requestId' | 'answer' | 'note' | 'draft' | 'rounds'> {
   runId: string;
+  /** From the view that the person answers. Without it, the answer is not signed. */
+  shown?: string;
 }
 
 export interface ErrorBody {

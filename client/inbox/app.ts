@@ -15,7 +15,7 @@ const FOR_AGENTS = /^\/(v1|mcp)(\/|$)/;
 
 /** The order matters: each protection covers only what comes after it. */
 export function createApp(inbox: Inbox): Hono {
-  const sendAnswer = createAnswering(inbox.client);
+  const sendAnswer = createAnswering(inbox);
   const app = new Hono().use(protectPages, async (context, next) => {
     await next();
     context.header('cache-control', context.req.path.startsWith('/assets/') ? 'no-cache' : 'no-store');

@@ -1,6 +1,8 @@
+import type { KeyObject } from 'node:crypto';
 import { isIPv4 } from 'node:net';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { isPersonName, normalise, normaliseApprover, type Person } from '../../workflows/core/values/people.js';
+import { readPrivateKey } from '../signing/keys.js';
 
 export interface OidcSettings {
   issuer: URL;
@@ -25,6 +27,8 @@ export interface InboxSettings {
   /** The address that people use. The default is the one that the inbox listens on. */
   url?: URL;
   secret?: string;
+  /** Signs every answer. */
+  signingKey?: KeyObject;
   /** Who may sign in or answer from Slack: people, `group:NAME`, `@domain` or `anyone`. */
   allowed: string[];
   /** Who may read everything, in the same form. */
@@ -109,12 +113,14 @@ export function readSettings(env: NodeJS.ProcessEnv, flags: InboxFlags = {}): In
   }
 
   const people = issuer ? [] : (flags.as?.length ? flags.as : ['developer']).map(personOf);
+  const key = env.COUNTERSIGN_SIGNING_KEY;
   const signingSecret = read('SLACK_SIGNING_SECRET');
   return {
     host,
     port: Number(portText),
     url,
     secret,
+    signingKey: key === undefined ? undefined : readPrivateKey('COUNTERSIGN_SIGNING_KEY', key),
     // With a public provider, "whoever can sign in" is the whole world, so it has to be said.
     allowed: listOf(issuer ? need('INBOX_ALLOW', 'who may sign in, such as @example.com or group:staff') : 'anyone'),
     auditors: listOf(read('INBOX_AUDITORS') ?? people[0]?.name),

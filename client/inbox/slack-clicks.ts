@@ -1,6 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { REQUEST_KINDS } from '../../workflows/core/approval/request.js';
 import { reveal, VERDICTS } from '../../workflows/core/record/wording.js';
 import { shorten } from '../../workflows/core/values/json.js';
 import { admit } from './access.js';
@@ -23,6 +24,9 @@ const jsonText = z.string().transform((text, context): unknown => {
   }
 });
 
+/** The worker worked it out from what it put on the card, and Slack's signature covers it. Older cards have none. */
+const Shown = z.object({ draft: z.string(), kind: z.enum(REQUEST_KINDS), request: z.string() }).optional();
+
 const Click = jsonText.pipe(
   z.object({
     type: z.literal('block_actions'),
@@ -31,7 +35,7 @@ const Click = jsonText.pipe(
     actions: z.tuple([
       z.object({
         action_id: z.enum(['approve', 'reject']),
-        value: jsonText.pipe(z.object({ runId: z.string(), requestId: z.string() })),
+        value: jsonText.pipe(z.object({ runId: z.string(), requestId: z.string(), shown: Shown })),
       }),
     ]),
   }),
@@ -63,9 +67,10 @@ export function slackRoutes(inbox: Inbox, settings: SlackSettings, sendAnswer: S
   const identify = slackIdentities(settings);
 
   async function answer({ user, actions: [action], response_url }: z.output<typeof Click>): Promise<void> {
+    const { shown, ...asked } = action.value;
     const [heading, detail] = await identify(user.id)
       .then((person) =>
-        sendAnswer(admit(person, inbox.settings), 'slack', { ...action.value, answer: action.action_id }),
+        sendAnswer(admit(person, inbox.settings), 'slack', { ...asked, answer: action.action_id }, shown),
       )
       .then(
         ({ status, message }) => [`${VERDICTS[status]}.`, message] as const,

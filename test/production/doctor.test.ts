@@ -42,7 +42,7 @@ test("the doctor's own advice turns a bare namespace into a healthy one", async 
   await workerCommand(env);
   await vi.waitFor(async () => {
     const { code, stdout } = await countersign(['doctor', 'payout'], { env });
-    expect(stdout).toMatch(/^(ok {4}.*\n){5}$/);
+    expect(stdout).toMatch(/^(ok {4}.*\n){4}warn {2}signing: payout takes plain signals.*\nok {4}.*\n$/);
     expect(code).toBe(0);
   }, PATIENTLY);
 }, 180_000);

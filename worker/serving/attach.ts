@@ -4,6 +4,7 @@ import { type Definition, Registry } from '../../activities/definitions/registry
 import { type Activities, createActivities } from '../../activities/index.js';
 import { cachedRouter } from '../../activities/routing/cached-router.js';
 import type { StallWatch } from '../../activities/stalls/watch.js';
+import { readPublicKeys } from '../../client/signing/keys.js';
 import { delivered, serverAt, watchStalls } from './deliver.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 import { servicesOn } from './services.js';
@@ -15,6 +16,8 @@ export interface AttachOptions {
   client: Client;
   /** Your worker's task queue, where the strategy memory then runs too. */
   taskQueue: string;
+  /** As for `startWorker`, since these activities can carry out a job's action. The default is `COUNTERSIGN_PUBLIC_KEYS`. */
+  publicKeys?: string[];
 }
 
 export interface Attachment {
@@ -41,9 +44,10 @@ export function serve(
 
 /** What a worker of your own needs, so that its workflows can use the building blocks. */
 export async function attach(options: AttachOptions): Promise<Attachment> {
+  const keys = readPublicKeys('publicKeys', options.publicKeys);
   await ensureSearchAttributes(options.client.connection, options.client.options.namespace);
   const { connection } = options.client;
   const watch = connection instanceof Connection ? watchStalls(await serverAt(connection.options.address)) : undefined;
-  const { activities, close } = serve(options, servicesOn(options.client), watch);
+  const { activities, close } = serve(options, servicesOn(options.client, keys), watch);
   return { activities, close: () => close().finally(() => watch?.close()) };
 }

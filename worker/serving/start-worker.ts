@@ -8,7 +8,8 @@ import { isJob, type Job } from '../../activities/definitions/job.js';
 import { Registry } from '../../activities/definitions/registry.js';
 import { HEARTBEAT_INTERVAL_MS } from '../../activities/heartbeats.js';
 import { clientOn } from '../../client/connect.js';
-import { type Key, verifierOf } from '../../client/signing/signatures.js';
+import { readPublicKeys } from '../../client/signing/keys.js';
+import { identityWith } from '../../client/signing/worker-identity.js';
 import { unreachable } from '../../client/temporal/faults.js';
 import { readSettings } from '../../client/temporal/settings.js';
 import type { ConnectOptions, Countersign } from '../../client/types.js';
@@ -28,8 +29,11 @@ export interface StartWorkerOptions extends Omit<ConnectOptions, 'connection'> {
   connection?: NativeConnection;
   /** How many of a job's tasks, notices and actions run at once. The default is 100. */
   slots?: number;
-  /** With any, only answers that one of these keys has signed count. */
-  publicKeys?: Key[];
+  /**
+   * Each is a file's path or a key's text. With any, only answers that one of them has signed count. The default is
+   * `COUNTERSIGN_PUBLIC_KEYS`, and an empty list takes plain signals.
+   */
+  publicKeys?: string[];
 }
 
 export interface RunningWorker {
@@ -72,7 +76,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   onlyKnown('startWorker', options, ['jobs', 'address', 'namespace', 'connection', 'codec', 'slots', 'publicKeys']);
   const jobs = checkJobs(options.jobs);
   const shared = sharedLimits(jobs);
-  const verifier = options.publicKeys?.length ? await verifierOf(options.publicKeys) : undefined;
+  const keys = readPublicKeys('publicKeys', options.publicKeys);
   const slots = wholeNumber('slots', options.slots ?? 100, 10_000);
   const { connectionOptions, namespace, payloadCodecs } = await readSettings(options);
   const dataConverter: DataConverter = {
@@ -88,7 +92,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   const server = options.connection ? options.address && (await serverAt(options.address)) : connectionOptions;
   const watch = server ? watchStalls(server) : undefined;
 
-  const services = servicesOn(temporal, verifier);
+  const services = servicesOn(temporal, keys);
   const thread = WorkflowThread.take();
   const workers: Worker[] = [];
   const runs: Promise<void>[] = [];
@@ -112,7 +116,13 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   try {
     await ensureSearchAttributes(connection, namespace);
     const start = async (own: Partial<WorkerOptions> & { taskQueue: string }): Promise<void> => {
-      const worker = await thread.createWorker({ ...TUNING, connection, namespace, ...own });
+      const worker = await thread.createWorker({
+        ...TUNING,
+        connection,
+        namespace,
+        identity: identityWith(keys),
+        ...own,
+      });
       workers.push(worker);
       runs.push(worker.run());
     };

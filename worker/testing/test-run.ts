@@ -90,7 +90,7 @@ export async function testRun<Input, Draft>(
   return withTestServer(async ({ address, namespace, clock }) => {
     const connection = await NativeConnection.connect({ address });
     try {
-      const { client, stop } = await startWorker({ jobs: [staged], connection, namespace });
+      const { client, stop } = await startWorker({ jobs: [staged], publicKeys: [], connection, namespace });
       try {
         const { runId } = await client.start(job.name, input, { requester });
         const longestStepMs = Math.ceil(shortestWaitMs / 10);

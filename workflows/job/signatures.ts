@@ -22,7 +22,10 @@ export async function verify(state: RunState, answer: ReadAnswer): Promise<Verdi
   try {
     const verified = await callLocal('countersignVerify', call, { summary: "Verify an answer's signature" });
     if (verified.is === 'unsigned') {
-      return refused('unsigned', 'This job counts only answers that the inbox has signed for what it now shows.');
+      return refused(
+        'unsigned',
+        'This job counts only signed answers. Answer in an inbox that has a key which its workers know.',
+      );
     }
     if (verified.is === 'not_needed') return undefined;
     const signed = { ...answer, signed: true, atMs: Math.min(Date.now(), Date.parse(verified.at)) };

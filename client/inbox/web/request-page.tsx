@@ -69,7 +69,7 @@ function Aftermath({ record, request }: { record: RunRecord; request: RequestRec
 
 function Request({ view, request, reload }: { view: RunView; request: RequestRecord; reload(): void }): VNode {
   const { record } = view;
-  const answering = useAnswering(record.runId, request.id, reload);
+  const answering = useAnswering(view, request.id, reload);
   const [wantsEdit, setWantsEdit] = useState(false);
   const open = request.status === 'open';
   const editing = wantsEdit && open;

@@ -16,7 +16,7 @@ function describe({ check, status, message }: Finding): string[] {
 export function addDoctorCommand(program: Command): void {
   const command = program
     .command('doctor')
-    .description('check the connection, the search attributes, the retention, the workers and the runs')
+    .description('check the connection, the search attributes, the retention, the workers, their keys and the runs')
     .argument('[jobs...]', 'names of jobs that must have a worker, beside those that have run here')
     .option('--repair', 'where a search attribute has more than one column, remove the spare ones');
   addCommonOptions(command).action(async (jobs: string[], { json, repair, ...server }: DoctorOptions) => {

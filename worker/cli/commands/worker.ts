@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addServerOptions, nonBlank, port, wholeNumber } from '../options.js';
+import { addServerOptions, nonBlank, port, repeated, wholeNumber } from '../options.js';
 
 export function addWorkerCommand(program: Command): void {
   const command = program
@@ -10,6 +10,11 @@ export function addWorkerCommand(program: Command): void {
       '--slots <number>',
       "how many of a job's tasks and actions run at once (default: 100)",
       wholeNumber(1, 10_000),
+    )
+    .option(
+      '--public-key <file>',
+      'count only answers that this key has signed; repeatable (default: COUNTERSIGN_PUBLIC_KEYS)',
+      repeated,
     )
     .option('--health-port <number>', 'serve /healthz and /readyz on this port', port)
     .option('--metrics-port <number>', "serve Prometheus's /metrics on this port", port)

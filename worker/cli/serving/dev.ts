@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type InboxSettings, readSettings } from '../../../client/inbox/settings.js';
+import { announceDevKey } from '../../../client/signing/dev-key.js';
+import { keptKey } from '../../../client/signing/key-files.js';
 import { publishWebUi } from '../../../client/temporal/web-ui.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import { startServer } from '../../dev-server/start-server.js';
@@ -27,7 +29,11 @@ export interface DevOptions {
 /** The port is settled before the job files load, so that their notices can link to the inbox. */
 async function planInbox({ inboxPort, as }: DevOptions): Promise<InboxSettings> {
   const people = as ?? (process.env.COUNTERSIGN_OIDC_ISSUER?.trim() ? undefined : [senderName(undefined)]);
-  const settings = readSettings(process.env, { host: LOOPBACK, port: inboxPort, as: people });
+  // A key that is meant for production must not sign for whoever has a link from here.
+  const settings = readSettings(
+    { ...process.env, COUNTERSIGN_SIGNING_KEY: undefined },
+    { host: LOOPBACK, port: inboxPort, as: people },
+  );
   const port = await freePort(settings.port, 'the inbox');
   process.env.COUNTERSIGN_INBOX_URL = settings.url?.origin ?? `http://${LOOPBACK}:${port}`;
   return { ...settings, port };
@@ -71,13 +77,21 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
     });
     stops.push(() => connection.close());
     const where = { connection, namespace: 'default' };
-    const worker = jobs.length > 0 ? await startWorker({ jobs, ...where, address: server.address }) : undefined;
+    const worker =
+      jobs.length > 0 ? await startWorker({ jobs, ...where, address: server.address, publicKeys: [] }) : undefined;
     const client = worker?.client ?? (await connect(where));
     if (worker) stops.push(worker.stop);
+    // Gateways count only what this inbox signs, while the jobs above take plain signals.
+    const signingKey = keptKey('The data folder', join(data, 'temporal', 'inbox.key'));
+    try {
+      stops.push(announceDevKey(server.address, signingKey));
+    } catch (error) {
+      log.warn(`A gateway will need --public-key or --trust-signals. ${(error as Error).message}`);
+    }
     const secret = settings.secret ?? keptSecret(data);
     const inbox = await startInbox({
       client,
-      settings: { ...settings, secret },
+      settings: { ...settings, secret, signingKey },
       report: (error) => log.error({ error }, 'The inbox failed to serve a request'),
     });
     stops.push(inbox.stop);

@@ -1,5 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIPv6 } from 'node:net';
+import { readPublicKeys, textOfKey } from '../../../client/signing/keys.js';
+import { shortIdOf } from '../../../client/signing/worker-identity.js';
 import type { Countersign } from '../../../client/types.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import { freePort } from '../../ports.js';
@@ -15,6 +17,7 @@ import { stopRequested } from '../stop-signal.js';
 
 export interface ServeOptions extends ServerOptions {
   slots?: number;
+  publicKey?: string[];
   host: string;
   healthPort?: number;
   metricsPort?: number;
@@ -42,6 +45,8 @@ async function probe({ temporal }: Countersign): Promise<void> {
 /** The `worker` command. */
 export async function serveJobs(files: string[], options: ServeOptions): Promise<void> {
   const { address, namespace, slots, host, healthPort, metricsPort } = options;
+  const keys = readPublicKeys('--public-key', options.publicKey);
+  const publicKeys = keys.map(textOfKey);
   const jobs = (await Promise.all(files.map((file) => loadJobs(file)))).flat();
   const names = [...new Set(jobs.map(({ name }) => name))];
   const metrics = metricsPort === undefined ? undefined : await metricsAddressOn(host, metricsPort);
@@ -53,11 +58,11 @@ export async function serveJobs(files: string[], options: ServeOptions): Promise
   // From before the first poll, so that no signal can cut an action short.
   const stopping = stopRequested();
   try {
-    const worker = await startWorker({ jobs, address, namespace, slots });
+    const worker = await startWorker({ jobs, address, namespace, slots, publicKeys });
     const stopGauge = metrics ? gaugeWaiting(worker.client, names, log) : undefined;
     ready = () => probe(worker.client);
     const places = { health: health && hostAndPort(host, health.port), metrics };
-    log.info({ jobs: names, ...places }, `Serving ${names.join(', ')}`);
+    log.info({ jobs: names, keys: keys.map(shortIdOf), ...places }, `Serving ${names.join(', ')}`);
 
     await Promise.race([stopping, worker.stopped]).finally(stopGauge);
     ready = () => Promise.reject(new Error('stopping'));

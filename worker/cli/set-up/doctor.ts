@@ -14,14 +14,15 @@ import {
   missingSearchAttributes,
   removeSpareColumns,
 } from '../../serving/search-attributes.js';
+import { checkSigning } from './signing-modes.js';
 
 export interface Finding {
-  check: 'connection' | 'search attributes' | 'retention' | 'workers' | 'runs';
+  check: 'connection' | 'search attributes' | 'retention' | 'workers' | 'signing' | 'runs';
   status: 'ok' | 'warn' | 'fail';
   message: string;
 }
 
-type Result = Omit<Finding, 'check'>;
+export type Result = Omit<Finding, 'check'>;
 
 const CHECK_MS = 20_000;
 const DAY_SECONDS = 86_400;
@@ -81,9 +82,18 @@ async function queuesOf(context: ClientContext, workflowType: string): Promise<s
   return [...queues];
 }
 
-async function checkWorkers(context: ClientContext, jobs: string[]): Promise<Result[]> {
+interface Queues {
+  queues: string[];
+  /** Those that were named, or have open runs. */
+  needed: Set<string>;
+}
+
+async function findQueues(context: ClientContext, jobs: string[]): Promise<Queues> {
   const needed = new Set([...jobs.map((job) => taskQueueOf(job.trim())), ...(await queuesOf(context, WORKFLOWS.job))]);
-  const queues = [...new Set([...needed, ...(await queuesOf(context, WORKFLOWS.memory))])].sort();
+  return { needed, queues: [...new Set([...needed, ...(await queuesOf(context, WORKFLOWS.memory))])].sort() };
+}
+
+async function checkWorkers(context: ClientContext, { queues, needed }: Queues): Promise<Result[]> {
   if (queues.length === 0) {
     return [{ status: 'warn', message: 'No job has run here yet. To check one, name it: countersign doctor JOB' }];
   }
@@ -119,15 +129,18 @@ export async function examine(options: ConnectOptions, jobs: string[], repair = 
   if (Array.isArray(client)) return under('connection', client);
 
   const context = new ClientContext(client.temporal);
-  const run = async (check: Finding['check'], work: (context: ClientContext, jobs: string[]) => Promise<Result[]>) =>
-    under(check, await context.temporal.withDeadline(Date.now() + CHECK_MS, () => work(context, jobs)).catch(failed));
+  const run = async (check: Finding['check'], work: (context: ClientContext) => Promise<Result[]>) =>
+    under(check, await context.temporal.withDeadline(Date.now() + CHECK_MS, () => work(context)).catch(failed));
   try {
     const connection = await run('connection', checkConnection);
     if (connection[0]?.status === 'fail') return connection;
+    const found = context.temporal.withDeadline(Date.now() + CHECK_MS, () => findQueues(context, jobs));
     const others = await Promise.all([
       run('search attributes', repair ? repairAttributes : checkAttributes),
       run('retention', checkRetention),
-      run('workers', checkWorkers),
+      run('workers', async () => checkWorkers(context, await found)),
+      // The check of the workers reports a server that will not say.
+      run('signing', () => found.then(({ queues }) => checkSigning(context, queues)).catch(() => [])),
       run('runs', checkRuns),
     ]);
     return [...connection, ...others.flat()];

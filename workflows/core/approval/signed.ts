@@ -1,6 +1,6 @@
 /** What a signature on an answer covers. The cryptography is the client's, and is handed in. */
 
-import type { Answer, Decision, RunRecord } from '../protocol/record.js';
+import type { Answer, Decision, RequestKind, RequestRecord, RunRecord } from '../protocol/record.js';
 import { canonical } from '../values/json.js';
 import { normalise } from '../values/people.js';
 import { decisionOf } from './answer.js';
@@ -13,7 +13,13 @@ export interface Shown {
   draft: string;
   /** Of the facts and the evidence. Absent where the channel shows only the draft. */
   evidence?: string;
+  kind: RequestKind;
+  /** Of the question, the quorum and the stage. */
+  request: string;
 }
+
+/** What a run is about at one time, whichever request is open. */
+export type Matter = Required<Pick<Shown, 'draft' | 'evidence'>>;
 
 /** A signature's payload. Exports hold it, so it may only gain fields. */
 export interface SignedAnswer extends Shown {
@@ -39,12 +45,25 @@ export type Signable = Pick<Answer, 'requestId' | 'answer' | 'by' | 'groups' | '
 
 export type Place = Pick<SignedAnswer, 'namespace' | 'runId'>;
 
-export const shownOf = (
+export const matterOf = (
   { draft, facts, evidence, links = [] }: Pick<RunRecord, 'draft' | 'facts' | 'evidence' | 'links'>,
   digest: Digest,
-): Required<Shown> => ({
+): Matter => ({
   draft: digest(draft ?? null),
   evidence: digest([facts, evidence, links.map(({ label, sha256 }) => [label, sha256 ?? null])]),
+});
+
+export const askedOf = (
+  { kind, question, quorum, stage }: RequestRecord,
+  digest: Digest,
+): Pick<Shown, 'kind' | 'request'> => ({
+  kind,
+  request: digest([question, quorum, stage?.number ?? 1, stage?.of ?? 1]),
+});
+
+export const shownOf = (record: RunRecord, request: RequestRecord, digest: Digest): Shown => ({
+  ...matterOf(record, digest),
+  ...askedOf(request, digest),
 });
 
 /** The same for an answer as it is sent and as its run has read it. */
@@ -53,12 +72,12 @@ export function payloadOf(place: Place, answer: Signable, shown: Shown, at: stri
   return {
     ...{ namespace: place.namespace, runId: place.runId, requestId: normalise(requestId) },
     ...{ decision: decisionOf(answer.answer), by: normalise(by), groups, at },
-    ...{ draft: shown.draft, evidence: shown.evidence },
+    ...{ draft: shown.draft, evidence: shown.evidence, kind: shown.kind, request: shown.request },
     content: digest([note?.trim() || null, draft ?? null, rounds ?? null]),
   };
 }
 
-export const isAbout = (signed: SignedAnswer, { namespace, runId }: Place, shown: Required<Shown>): boolean =>
+export const isAbout = (signed: SignedAnswer, { namespace, runId }: Place, shown: Matter): boolean =>
   signed.namespace === namespace &&
   signed.runId === runId &&
   signed.draft === shown.draft &&
@@ -69,7 +88,7 @@ export function isSignedAs(
   signed: SignedAnswer,
   place: Place,
   answer: Signable,
-  shown: Required<Shown>,
+  shown: Matter,
   digest: Digest,
 ): boolean {
   return (

@@ -1,0 +1,38 @@
+import { keyIdsIn } from '../../../client/signing/worker-identity.js';
+import type { ClientContext } from '../../../client/temporal/context.js';
+import { taskQueueOf } from '../../../workflows/core/protocol/names.js';
+import type { Result } from './doctor.js';
+
+/** A poll lasts a minute, and Temporal lists a worker for some minutes after its last. */
+const GONE_MS = 75_000;
+
+function modeOf(job: string, identities: string[]): Result {
+  const plain = identities.filter((identity) => keyIdsIn(identity).length === 0);
+  const sets = [...new Set(identities.map((identity) => keyIdsIn(identity).join(', ')))];
+  if (plain.length === identities.length) {
+    const message = `${job} takes plain signals: whoever reaches Temporal can answer as anyone. See: countersign key`;
+    return { status: 'warn', message };
+  }
+  if (plain.length > 0) {
+    const message = `${job} still takes plain signals, since some of its workers know no key: ${plain.join(', ')}.`;
+    return { status: 'warn', message };
+  }
+  if (sets.length === 1) return { status: 'ok', message: `${job} counts only answers signed with ${sets[0]}.` };
+  return {
+    status: 'warn',
+    message: `${job} counts only signed answers, but its workers' keys differ: ${sets.join('; ')}.`,
+  };
+}
+
+/** Which answers each job counts, by its workers' own word. A job with no worker has no mode. */
+export async function checkSigning({ temporal }: ClientContext, queues: string[]): Promise<Result[]> {
+  const prefix = taskQueueOf('');
+  const check = async (name: string): Promise<Result[]> => {
+    const request = { namespace: temporal.options.namespace, taskQueue: { name }, taskQueueType: 1 };
+    const identities = (await temporal.workflowService.describeTaskQueue(request)).pollers
+      .filter(({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds ?? 0) * 1000 < GONE_MS)
+      .map(({ identity }) => identity ?? '');
+    return identities.length > 0 ? [modeOf(name.slice(prefix.length), identities)] : [];
+  };
+  return (await Promise.all(queues.filter((queue) => queue.startsWith(prefix)).map(check))).flat();
+}
