@@ -5,7 +5,7 @@ import type { RunRecord } from '../../workflows/core/protocol/record.js';
 import type { JobHandle } from '../../workflows/core/protocol/start.js';
 import { readerToken } from '../../workflows/core/record/listing.js';
 import type { CountersignError, ErrorCode } from '../../workflows/core/values/error.js';
-import { canonical, type Json } from '../../workflows/core/values/json.js';
+import { canonical } from '../../workflows/core/values/json.js';
 import { startMemoOf } from '../runs/executions.js';
 import { unlessNotFound } from '../temporal/faults.js';
 import { literal } from '../temporal/search.js';
@@ -15,24 +15,13 @@ import { lastActedMs, type RecentChanges } from './recent-changes.js';
 import type { GuardedCall } from './transport.js';
 
 /** How long an identical call that has no id can get the last one's reply. */
-export const REPLAY_MS = 10 * 60_000;
-
-export interface ToolCall {
-  tool: string;
-  arguments: Record<string, Json>;
-}
-
-export interface GatedInput extends ToolCall {
-  /** What became of the identical call before this one. */
-  repeats?: string;
-}
+const REPLAY_MS = 10 * 60_000;
 
 export interface GatedCallsOptions {
   job: JobHandle | string;
   requester: string;
   /** Keeps this requester's calls apart from others', and counts what it does through other jobs as a change. */
   perAgent?: boolean;
-  replayMs: number;
   changes: RecentChanges;
 }
 
@@ -111,13 +100,6 @@ export class GatedCalls {
     return CALL_ID.test(id) ? this.#client.get(this.runIdOf(id)).catch(unless('not_found')) : undefined;
   }
 
-  async *watch(id: string, signal: AbortSignal): AsyncIterable<RunRecord> {
-    for await (const record of this.#client.watch(this.runIdOf(id), { signal })) {
-      this.#options.changes.noteRun(record);
-      yield record;
-    }
-  }
-
   runIdOf(id: string): string {
     return runIdOf(this.#job, id);
   }
@@ -162,8 +144,8 @@ export class GatedCalls {
    * approved call's does only until something else acts: after writing A and then B, "wrote A" is no longer true.
    */
   async #stands({ runId, status, endedAt = '', action }: RunRecord): Promise<boolean> {
-    const { requester, perAgent, replayMs, changes } = this.#options;
-    if (Date.now() - Date.parse(endedAt) >= replayMs) return false;
+    const { requester, perAgent, changes } = this.#options;
+    if (Date.now() - Date.parse(endedAt) >= REPLAY_MS) return false;
     // These disturbed nobody, and the facts may have changed.
     if (!action) return status !== 'refused' && status !== 'failed';
     const startedMs = Date.parse(action.startedAt);

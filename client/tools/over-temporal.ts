@@ -11,7 +11,7 @@ import { explained, unlessNotFound } from '../temporal/faults.js';
 import type { Countersign } from '../types.js';
 import { awaitReport } from './await-report.js';
 import { asReplay, type CallReport, refusal } from './call-report.js';
-import { GatedCalls, REPLAY_MS } from './gated-calls.js';
+import { GatedCalls } from './gated-calls.js';
 import { RecentChanges } from './recent-changes.js';
 import type { GuardedCall, ToolTransport, Wait } from './transport.js';
 
@@ -82,7 +82,7 @@ export function overTemporal(client: Countersign, { agent, onBehalfOf, tools }: 
     if (!job) throw new CountersignError('not_found', `This agent has no tool ${quoted(given.tool)}.`);
     const fault = faultOfData(given.arguments);
     if (fault) return refusal([{ code: 'invalid_input', message: `The input ${fault}.` }]);
-    const calls = new GatedCalls(client, { job, requester, perAgent: true, replayMs: REPLAY_MS, changes });
+    const calls = new GatedCalls(client, { job, requester, perAgent: true, changes });
     try {
       const { id, replay } = await calls.enter(checked(given), async () => given.arguments);
       const told = await report(calls.runIdOf(id), wait);

@@ -9,6 +9,11 @@ import { newShop, serve, ticketJob } from './shop.js';
 const inbox = newSigner();
 const publicKeys = [inbox.publicKey];
 
+const modeOf = async (job) =>
+  (await examine({ address: temporalAddress() }, [job])).find(
+    ({ check, message }) => check === 'signing' && message.startsWith(job),
+  );
+
 async function verify(records, keys, ...options) {
   const args = ['audit', '--verify', '-', '--json', ...keys.flatMap((key) => ['--key', key]), ...options];
   const input = records.map((record) => `${JSON.stringify(record)}\n`).join('');
@@ -50,16 +55,16 @@ test('a worker that knows a key counts only what that key has signed, and nothin
   ]);
   await inbox.answer(run, request, 'yes');
   expect([(await run.ended()).answers.at(-1).signed, shop.ledger.length]).toEqual([true, 1]);
+  expect(await modeOf(shop.id)).toMatchObject({
+    status: 'ok',
+    message: expect.stringMatching(/signed with [\w-]{8}\.$/),
+  });
 });
 
-test('a key is set and then rotated while runs wait, the doctor follows, and the export verifies with both', async () => {
+test('a key is set and then rotated while runs wait, and the export verifies with both', async () => {
   const shop = newShop(1000);
   const refund = ticketJob(shop, { confirm: { quorum: 2 }, lock: false });
   const { ticket, deploy } = await serve(refund);
-  const mode = async () =>
-    (await examine({ address: temporalAddress() }, [refund.name])).find(
-      ({ check, message }) => check === 'signing' && message.startsWith(refund.name),
-    );
   const [plain, early, across, late] = await Promise.all(['P', 'E', 'A', 'L'].map((order) => ticket(100, { order })));
   const [toPlain, toEarly, toAcross, toLate] = await Promise.all(
     [plain, early, across, late].map((run) => run.asked()),
@@ -67,7 +72,10 @@ test('a key is set and then rotated while runs wait, the doctor follows, and the
   for (const by of ['ann', 'bo']) await plain.answer(toPlain, 'yes', by);
   await plain.ended();
   await early.answer(toEarly, 'yes', 'ann');
-  expect(await mode()).toMatchObject({ status: 'warn', message: expect.stringContaining('takes plain signals') });
+  expect(await modeOf(shop.id)).toMatchObject({
+    status: 'warn',
+    message: expect.stringContaining('takes plain signals'),
+  });
 
   await deploy(refund, { publicKeys });
   expect(await early.answer(toEarly, 'yes', 'bo')).toMatchObject({ reason: 'unsigned' });
@@ -88,9 +96,6 @@ test('a key is set and then rotated while runs wait, the doctor follows, and the
   for (const by of ['ann', 'bo']) await next.answer(late, toLate, 'yes', by);
   await late.ended();
   expect(shop.ledger.map(({ order }) => order)).toEqual(['P', 'E', 'A', 'L']);
-  await expect
-    .poll(mode, { timeout: 80_000 })
-    .toMatchObject({ status: 'ok', message: expect.stringMatching(/signed with [\w-]{8}\.$/) });
 
   const records = await Promise.all([plain, early, across, late].map((run) => run.get()));
   const both = [inbox.publicKey, next.publicKey];
@@ -100,7 +105,7 @@ test('a key is set and then rotated while runs wait, the doctor follows, and the
   });
   const { code, findings } = await verify(records, [next.publicKey]);
   expect([code, findings.map(({ runId }) => runId)]).toEqual([1, [plain, early, across].map(({ runId }) => runId)]);
-}, 240_000);
+}, 180_000);
 
 test('an override, stages, several actions and an undo go through signed, and any change to their export is named', async () => {
   const shop = newShop();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { temporal } from '@temporalio/proto';
 import { connect } from 'countersign/client';
 import { startServer } from 'countersign/worker';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../worker/ports.js';
 import { failureOf } from '../agents/support/contexts.js';
 import { API_KEY, httpTestServer, official, temporaryDirectory, testServer } from '../agents/support/servers.js';
@@ -35,12 +35,12 @@ test('a file is written only after approval, and never after a rejection', async
   const refused = call('write_file', { path: bad, content: 'Oops' });
   await people.answer(job, 'reject', { note: 'Wrong folder' });
   expect((await refused).isError).toBe(true);
-  expect(textOf(await refused)).toMatch(/rejected by lead@example.com.*Reason: Wrong folder/);
+  expect(textOf(await refused)).toMatch(/Rejected by lead@example.com.*Reason: Wrong folder/);
 
   // Asking again at once troubles nobody.
   const again = await call('write_file', { content: 'Oops', path: bad });
   expect(markOf(again)).toEqual({ ...markOf(await refused), replay: true });
-  expect(textOf(again)).toMatch(/^Replay: .*Wrong folder/);
+  expect(textOf(again)).toMatch(/^Replay of .*Wrong folder/);
   expect(existsSync(bad)).toBe(false);
 });
 
@@ -74,23 +74,30 @@ test('identical calls racing through two gateways are one request and one execut
 
   const replay = await gateways[1].call('pay', { amount: 7 });
   expect(markOf(replay)).toMatchObject({ status: 'completed', replay: true });
-  expect(textOf(replay)).toMatch(/^Paid 7\nReplay: an identical call ran at/);
+  expect(textOf(replay)).toMatch(/^Paid 7\nReplay of an identical call.* approved by lead@example.com\.$/);
   expect(noted('call')).toHaveLength(1);
 });
 
 test('after the replay window a call needs a new approval, and the approver sees what became of the last', async () => {
   const { address, noted } = testServer();
-  const { call, job } = await openGateway({ upstream: address, replayMs: 0 });
+  const { call, job } = await openGateway({ upstream: address });
   const questions = [];
+  const now = Date.now;
+  const clock = vi.spyOn(Date, 'now');
+  onTestFinished(() => clock.mockRestore());
   for (const answer of ['approve', 'reject', 'approve']) {
+    // Only while the call is looked up, since the worker shares this clock.
+    clock.mockImplementation(() => now() + 600_000);
     const result = call('pay', { amount: 7 });
+    await people.next(job);
+    clock.mockImplementation(now);
     questions.push((await people.answer(job, answer, { note: 'Paid already' })).question);
     expect(markOf(await result).replay).toBe(false);
   }
   expect(questions).toEqual([
     'Call pay on test-shop with {"amount":7}?',
-    expect.stringMatching(/^Repeat: Call pay .* ran at .*, approved by lead@example.com/),
-    expect.stringMatching(/^Repeat: Call pay .* rejected by lead@example.com.*Paid already/),
+    expect.stringMatching(/^Repeat: Call pay .* ended at .* Done, approved by lead@example.com/),
+    expect.stringMatching(/^Repeat: Call pay .* Rejected by lead@example.com.*Paid already/),
   ]);
   expect(noted('call')).toHaveLength(2);
 });
@@ -163,7 +170,7 @@ test('a call waits for the whole of its deadline, and does not run after it', as
 
   const { address, noted } = testServer();
   const hasty = await openGateway({ upstream: address, deadlineMs: 1000 });
-  expect(textOf(await hasty.call('peek'))).toBe('The call got no answer in time, and did not run.');
+  expect(textOf(await hasty.call('peek'))).toMatch(/^Expired: nobody decided in time, and nothing was done/);
   expect(noted('call')).toEqual([]);
 });
 
@@ -244,16 +251,16 @@ test("the upstream's errors reach the agent as they are, and its secrets never r
 
 test('a call whose outcome is unknown is not run again, and a person settles it', async () => {
   const { address, noted } = testServer();
-  const { call, job } = await openGateway({ upstream: address, replayMs: 0 });
+  const { call, job } = await openGateway({ upstream: address });
   const crashed = call('crash');
   await people.answer(job, 'approve');
-  expect(textOf(await crashed)).toMatch(/not known whether it took effect/);
+  expect(textOf(await crashed)).toMatch(/may or may not have taken effect/);
   const { id } = markOf(await crashed);
   expect(markOf(await call('crash'))).toEqual({ id, status: 'action_unknown' });
   const { kind, runId } = await people.answer(job, 'done');
   expect(kind).toBe('outcome');
   await vi.waitUntil(async () => (await people.client().get(runId)).endedAt, 30_000);
-  expect(textOf(await call('countersign_result', { id }))).toMatch(/ran at .* Its result was lost/);
+  expect(textOf(await call('countersign_result', { id }))).toMatch(/^Done.* Its result was lost/);
   expect(noted('call')).toHaveLength(1);
 });
 
@@ -265,7 +272,7 @@ test('an approved call that cannot reach the upstream says that it did not run',
   await stop();
   await people.answer(job, 'approve');
   expect(markOf(await paid).status).toBe('action_failed');
-  expect(textOf(await paid)).toMatch(/approved, but did not run/);
+  expect(textOf(await paid)).toMatch(/the action did not take effect/);
 });
 
 test('a result too large for the record reaches the agent whole, and after a restart says that it was cut', async () => {

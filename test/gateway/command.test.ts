@@ -14,7 +14,16 @@ const people = approvers();
 function commandFor({ command, args, env }, ...options: string[]) {
   return {
     command: process.execPath,
-    args: [MAIN, 'mcp', ...Object.keys(env).flatMap((name) => ['--env', name]), ...options, '--', command, ...args],
+    args: [
+      MAIN,
+      'mcp',
+      '--trust-signals',
+      ...Object.keys(env).flatMap((name) => ['--env', name]),
+      ...options,
+      '--',
+      command,
+      ...args,
+    ],
     env: { ...env, TEMPORAL_ADDRESS: temporalAddress() },
   };
 }
@@ -79,6 +88,7 @@ test('a URL takes its token from the environment, and a notifier may print', asy
     args: [
       MAIN,
       'mcp',
+      '--trust-signals',
       '--name',
       name,
       '--notify',
@@ -107,7 +117,8 @@ test('the config in the manual works, from any directory', async () => {
   const { command, args } = JSON.parse(config).mcpServers.files;
   const agent = await clientOf({
     command,
-    args,
+    // This server is not that of dev.
+    args: args.toSpliced(2, 0, '--trust-signals'),
     cwd: '/',
     env: { TEMPORAL_ADDRESS: temporalAddress() },
     stderr: 'ignore',
@@ -126,6 +137,7 @@ test.each([
   [['--deadline', 'soon', '--', process.execPath, 'SERVER'], /--deadline must be a duration/],
   [['--approver', 'lead@example.com', '--quorum', '2', '--', process.execPath, 'SERVER'], /--quorum must be/],
   [['--requester', ' ', '--', process.execPath, 'SERVER'], /--requester must be a name/],
+  [['--policy', 'absent.ts', '--', process.execPath, 'SERVER'], /Cannot load absent.ts/],
   [['ftp://example.com/mcp'], /must start with http/],
 ])('the command line %j gets one clear error', async (words, message) => {
   const { address } = testServer();

@@ -27,6 +27,7 @@ export async function openGateway(
     address: temporalAddress(),
     requester: 'agent',
     waitMs: 60_000,
+    trustSignals: true,
     warn() {},
     ...options,
   });

@@ -27,7 +27,17 @@ test('odd tools are listed and can be called, and a schema that cannot be compil
 
 test('a long number is refused by name in a call, and reaches the agent digit for digit in a result', async () => {
   const name = uniqueName('raw');
-  const words = ['mcp', '--name', name, '--allow', 'plain', '--', rawServer.command, ...rawServer.args];
+  const words = [
+    'mcp',
+    '--trust-signals',
+    '--name',
+    name,
+    '--allow',
+    'plain',
+    '--',
+    rawServer.command,
+    ...rawServer.args,
+  ];
   const gateway = spawn(process.execPath, [MAIN, ...words], { env: { TEMPORAL_ADDRESS: temporalAddress() } });
   const exited = once(gateway, 'exit');
   onTestFinished(() => void gateway.kill('SIGKILL'));

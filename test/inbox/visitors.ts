@@ -40,3 +40,13 @@ export async function openInbox(client, env = {}, as = PEOPLE) {
   });
   return { ...inbox, faults, ...Object.fromEntries(await Promise.all(visitors)) };
 }
+
+/** Signs in by a link, reads the run as its page does, and approves what it asks. */
+export async function approveInInbox(link, runId) {
+  const cookie = (await send(link)).headers['set-cookie'][0].split(';')[0];
+  const view = await send(new URL(`/api/run?id=${encodeURIComponent(runId)}`, link), { headers: { cookie } });
+  const [[requestId, shown]] = Object.entries(view.json.shown);
+  const body = JSON.stringify({ runId, requestId, shown, answer: 'approve' });
+  const headers = { cookie, 'content-type': 'application/json' };
+  return (await send(new URL('/api/answers', link), { method: 'POST', body, headers })).json;
+}

@@ -1,5 +1,5 @@
 import { type CallToolResult, ProtocolError, type Tool } from '@modelcontextprotocol/server';
-import { describeEnding } from '../../client/tools/describe-ending.js';
+import { asReplay, type CallReport, reportOf } from '../../client/tools/call-report.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
 import type { UpstreamReply } from './kept-replies.js';
 
@@ -21,12 +21,17 @@ export function notice(status: string, text: string, id?: string): CallToolResul
   return { content: [{ type: 'text', text }], isError: true, _meta: { 'countersign/call': { id, status } } };
 }
 
-export function pending(id: string, record?: RunRecord): CallToolResult {
-  const state =
-    record?.status === 'acting' ? 'was approved and is running' : 'waits for a person to approve it, and has not run';
-  const advice = `Call ${COLLECT_TOOL.name} with {"id": "${id}"} to wait for its result.`;
-  return notice('pending', `Pending: the call ${state}. This is not a failure. ${advice}`, id);
+export function pending(id: string, { message }: CallReport): CallToolResult {
+  return notice('pending', `${message} Call ${COLLECT_TOOL.name} with {"id": "${id}"} to wait for its result.`, id);
 }
+
+/** The upstream's result goes to the agent as it is, and not as words. */
+const endingOf = (record: RunRecord): CallReport =>
+  reportOf({ ...record, action: record.action && { ...record.action, result: undefined } });
+
+/** For those who are asked to approve a repeat. */
+export const describeEarlier = (record: RunRecord): string =>
+  `An identical call ended at ${record.endedAt}. ${endingOf(record).message}`;
 
 export function replyTo(
   id: string,
@@ -34,21 +39,18 @@ export function replyTo(
   reply: UpstreamReply | undefined,
   replay: boolean,
 ): CallToolResult {
-  const ending = describeEnding(record);
-  if (record.status === 'action_unknown') {
-    return notice(record.status, `The call ${ending} A person has to find out. Do not try it in another way.`, id);
-  }
-  const mark = `Replay: an identical call ${ending} Nothing was run or asked again.`;
+  const { message: ending } = replay ? asReplay(endingOf(record)) : endingOf(record);
+  if (record.status === 'action_unknown') return notice(record.status, ending, id);
   if (reply && 'error' in reply) {
     const { code, message, data } = reply.error;
-    throw new ProtocolError(code, replay ? `${message} (${mark})` : message, data);
+    throw new ProtocolError(code, replay ? `${message} (${ending})` : message, data);
   }
   const lost = record.status === 'completed' ? ' Its result was lost.' : '';
-  const result = reply?.result ?? notice(record.status, replay ? mark + lost : `The call ${ending}${lost}`, id);
+  const result = reply?.result ?? notice(record.status, ending + lost, id);
   return {
     ...result,
     // Models see the content only.
-    content: replay && reply ? [...result.content, { type: 'text', text: mark }] : result.content,
+    content: replay && reply ? [...result.content, { type: 'text', text: ending }] : result.content,
     _meta: { ...result._meta, 'countersign/call': { id, status: record.status, replay } },
   };
 }

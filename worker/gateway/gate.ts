@@ -1,18 +1,25 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { type CallToolResult, ProtocolError } from '@modelcontextprotocol/server';
+import { type CallToolResult, ProtocolError, type Tool } from '@modelcontextprotocol/server';
+import type { ClientContext } from '../../client/temporal/context.js';
 import { explained } from '../../client/temporal/faults.js';
-import { describeEnding } from '../../client/tools/describe-ending.js';
-import type { GatedCalls, GatedInput, ToolCall } from '../../client/tools/gated-calls.js';
+import { awaitReport } from '../../client/tools/await-report.js';
+import { pendingReport } from '../../client/tools/call-report.js';
+import { type Entered, GatedCalls, type GatedCallsOptions } from '../../client/tools/gated-calls.js';
+import type { Countersign } from '../../client/types.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
-import { notice, pending, replyTo } from './agent-replies.js';
+import { describeEarlier, notice, pending, replyTo } from './agent-replies.js';
+import { mayChangeThings } from './allow-rules.js';
+import type { GatedInput } from './gateway-guard.js';
 import type { KeptReplies } from './kept-replies.js';
+import type { GatewayCall } from './policy.js';
 
-export interface GateOptions {
+export interface GateOptions extends GatedCallsOptions {
   /** Connects to Temporal, if that has not been done. */
-  calls(): Promise<GatedCalls>;
+  connect(): Promise<{ client: Countersign; context: ClientContext }>;
   /** Throws where the upstream has no such tool, or the arguments do not fit it. */
-  validate(call: ToolCall): Promise<void>;
+  validate(call: GatewayCall): Promise<void>;
   replies: KeptReplies;
   /** How long the agent is kept waiting before it hears "pending". */
   waitMs: number;
@@ -20,45 +27,51 @@ export interface GateOptions {
 
 /** Holds calls until people have decided. An agent that stops waiting leaves its call as it is. */
 export interface Gate {
-  call(call: ToolCall, signal: AbortSignal): Promise<CallToolResult>;
+  /** `tool` is as the upstream lists it, if it does. */
+  call(call: GatewayCall, tool: Tool | undefined, signal: AbortSignal): Promise<CallToolResult>;
   collect(id: string, signal: AbortSignal): Promise<CallToolResult>;
 }
 
-type Find = (calls: GatedCalls) => Promise<{ id: string; replay: boolean }>;
+type Find = (calls: GatedCalls) => Promise<Entered>;
 
-export function createGate({ calls: connect, validate, replies, waitMs }: GateOptions): Gate {
-  async function inputOf(call: ToolCall, last?: RunRecord): Promise<GatedInput> {
+/** For the last look at a run, after which even a silent Temporal means "pending". */
+const LAST_LOOK_MS = 2000;
+
+export function createGate({ connect, validate, replies, waitMs, ...options }: GateOptions): Gate {
+  async function inputOf(call: GatewayCall, last?: RunRecord): Promise<GatedInput> {
     await validate(call);
-    return { ...call, repeats: last && `An identical call ${describeEnding(last)}` };
+    return { ...call, repeats: last && describeEarlier(last) };
   }
 
   async function reply(find: Find, cancelled: AbortSignal): Promise<CallToolResult> {
+    const endMs = Date.now() + waitMs;
     const patience = new AbortController();
     const giveUp = (): void => patience.abort();
-    const timer = setTimeout(giveUp, waitMs);
+    const timer = setTimeout(giveUp, waitMs + LAST_LOOK_MS);
     cancelled.addEventListener('abort', giveUp);
     let found: string | undefined;
-    let latest: RunRecord | undefined;
 
     const soFar = (): CallToolResult =>
       found
-        ? pending(found, latest)
+        ? pending(found, pendingReport())
         : notice(
             'pending',
             'Pending: the call is still being looked up. Make the same call again; it cannot run twice.',
           );
 
     async function follow(): Promise<CallToolResult> {
-      const calls = await connect();
+      const { client, context } = await connect();
+      const calls = new GatedCalls(client, options);
       const { id, replay } = await find(calls);
       found = id;
-      for await (const record of calls.watch(id, patience.signal)) {
-        latest = record;
-        if (record.endedAt || record.status === 'action_unknown') {
-          return replyTo(id, record, record.action && replies.of(record.action), replay);
-        }
-      }
-      return soFar();
+      let record: RunRecord | undefined;
+      const wait = { waitMs: Math.max(0, endMs - Date.now()), signal: patience.signal };
+      const report = await awaitReport(context, calls.runIdOf(id), wait, (read) => {
+        options.changes.noteRun(read);
+        record = read;
+      });
+      if (!record || report.status === 'pending') return pending(id, report);
+      return replyTo(id, record, record.action && replies.of(record.action), replay);
     }
 
     try {
@@ -76,8 +89,16 @@ export function createGate({ calls: connect, validate, replies, waitMs }: GateOp
     }
   }
 
+  async function enter(calls: GatedCalls, call: GatewayCall, tool?: Tool): Promise<Entered> {
+    const entered = await calls.enter(call, (last) => inputOf(call, last));
+    if (!entered.replay || !tool || mayChangeThings(tool)) return entered;
+    // A read that needed nobody is made again, since an old result could only mislead.
+    const wasAutomatic = (await calls.get(entered.id))?.action?.approvedBy.length === 0;
+    return wasAutomatic ? calls.enter({ ...call, callId: randomUUID() }, () => inputOf(call)) : entered;
+  }
+
   return {
-    call: (call, signal) => reply((calls) => calls.enter(call, (last) => inputOf(call, last)), signal),
+    call: (call, tool, signal) => reply((calls) => enter(calls, call, tool), signal),
     collect: (id, signal) =>
       reply(async (calls) => {
         if (await calls.get(id)) return { id, replay: false };

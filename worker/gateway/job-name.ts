@@ -3,6 +3,7 @@ import { homedir, hostname } from 'node:os';
 import { resolve } from 'node:path';
 import type { McpAddress } from '../../activities/agents/mcp/address.js';
 import { canonical } from '../../workflows/core/values/json.js';
+import type { PolicyFile } from './policy.js';
 
 export interface GatewayIdentity {
   upstream: McpAddress;
@@ -10,6 +11,7 @@ export interface GatewayIdentity {
   id?: string;
   approvers?: string[];
   quorum?: number;
+  policy?: PolicyFile;
 }
 
 /**
@@ -17,9 +19,11 @@ export interface GatewayIdentity {
  * differ from another, credentials and machine included, and who approves. The hash is a slow one because it is
  * public and covers passwords.
  */
-export function jobNameOf({ upstream, name, id, approvers, quorum }: GatewayIdentity): string {
+export function jobNameOf({ upstream, name, id, approvers, quorum, policy }: GatewayIdentity): string {
   const place = 'url' in upstream ? [hostname()] : [hostname(), homedir(), resolve(upstream.cwd ?? '')];
-  const identity = canonical([id ?? [upstream, place], approvers?.toSorted(), quorum ?? 1]);
+  // By its path and not its text, so that editing a policy strands no call and resets no limit.
+  const ruledBy = policy ? [id === undefined ? policy.path : 'policy'] : [];
+  const identity = canonical([id ?? [upstream, place], approvers?.toSorted(), quorum ?? 1, ...ruledBy]);
   const hash = scryptSync(identity, 'countersign gateway', 8).toString('hex');
   const words =
     name

@@ -8,31 +8,49 @@ export interface KeptWorker {
   stop(): Promise<void>;
 }
 
-/** A desktop client often starts before Temporal does, and calls may have been approved meanwhile. So it keeps trying. */
-export function keepWorker(options: StartWorkerOptions, warn: (message: string) => void): KeptWorker {
-  let worker: Promise<RunningWorker> | undefined;
+/**
+ * A desktop client often starts before Temporal does, and calls may have been approved meanwhile. So it keeps trying.
+ *
+ * @param keysNow Throws while there is none to trust. A worker is replaced once it gives others.
+ */
+export function keepWorker(
+  options: StartWorkerOptions,
+  keysNow: () => string[],
+  warn: (message: string) => void,
+): KeptWorker {
+  let kept: { worker: Promise<RunningWorker>; keys: string } | undefined;
   let warned = '';
 
-  function running(): Promise<RunningWorker> {
-    if (worker) return worker;
-    worker = startWorker(options);
+  const stop = async (worker?: Promise<RunningWorker>): Promise<void> => (await worker?.catch(() => undefined))?.stop();
+
+  function report({ message }: Error): void {
+    if (message !== warned) warn(`Calls that need approval fail for now. ${message}`);
+    warned = message;
+  }
+
+  async function running(): Promise<RunningWorker> {
+    const publicKeys = keysNow();
+    const keys = publicKeys.join();
+    if (kept?.keys === keys) return kept.worker;
+    const worker = stop(kept?.worker).then(() => startWorker({ ...options, publicKeys }));
+    kept = { worker, keys };
     worker
       .then(({ stopped }) => stopped)
-      .catch(({ message }: Error) => {
-        worker = undefined;
-        if (message !== warned) warn(`Calls that need approval fail for now. ${message}`);
-        warned = message;
+      .catch((error: Error) => {
+        if (kept?.worker === worker) kept = undefined;
+        report(error);
       });
     return worker;
   }
 
-  void running();
-  const retrying = setInterval(running, RETRY_MS).unref();
+  const tryNow = (): void => void running().catch(report);
+  tryNow();
+  const retrying = setInterval(tryNow, RETRY_MS).unref();
   return {
     running,
     async stop() {
       clearInterval(retrying);
-      await (await worker?.catch(() => undefined))?.stop();
+      await stop(kept?.worker);
     },
   };
 }

@@ -2,11 +2,11 @@ import type { RequestOptions } from '@modelcontextprotocol/client';
 import { type Notification, Server, type ServerCapabilities, type ServerContext } from '@modelcontextprotocol/server';
 import { quotedIn } from '../../activities/agents/mcp/quoted-numbers.js';
 import { withUsableOutputSchema } from '../../activities/agents/mcp/tool-schema.js';
-import type { ToolCall } from '../../client/tools/gated-calls.js';
 import { describeInexact } from '../../workflows/core/values/exact-json.js';
 import { COLLECT_TOOL, notice } from './agent-replies.js';
 import { type AllowRules, isAllowed } from './allow-rules.js';
 import type { Gate } from './gate.js';
+import type { GatewayCall } from './policy.js';
 import type { Era, Upstream } from './upstream.js';
 
 /** Any other method could change something unasked, so it is not passed on. */
@@ -81,7 +81,7 @@ export function createMirror(upstream: Upstream, gate: Gate, rules: AllowRules, 
     const result =
       tool && isAllowed(tool, rules)
         ? await upstream.callAllowed(tool, { name, arguments: values, _meta }, relayed(context))
-        : await gate.call({ tool: name, arguments: values ?? {} } as ToolCall, signal);
+        : await gate.call({ tool: name, arguments: values ?? {} } as GatewayCall, tool, signal);
     return server.projectCallToolResult(result, tool?.outputSchema);
   });
   return server;

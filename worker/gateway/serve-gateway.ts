@@ -12,6 +12,7 @@ import { stopRequested } from '../cli/stop-signal.js';
 import { installRuntime } from '../telemetry/runtime.js';
 import { outliveStrayErrors } from '../telemetry/stray-errors.js';
 import { ExactStdio } from './exact-stdio.js';
+import { loadPolicy } from './policy.js';
 import { startGateway } from './start-gateway.js';
 import { upstreamOf } from './upstream-address.js';
 
@@ -28,7 +29,7 @@ async function loadNotifiers(file: string): Promise<Notifier[]> {
 
 /** Serves over stdio until the client leaves or a signal comes. */
 export async function serveGateway(words: string[], options: McpOptions): Promise<void> {
-  // Standard output belongs to the protocol, whatever a notifier or a codec prints.
+  // Standard output belongs to the protocol, whatever a notifier, a policy or a codec prints.
   globalThis.console = new Console(process.stderr);
   const log = installRuntime({ shutdownSignals: [] });
   outliveStrayErrors(log);
@@ -46,6 +47,7 @@ export async function serveGateway(words: string[], options: McpOptions): Promis
     requester: personName('--requester', options.requester),
     deadlineMs: durationMs('--deadline', options.deadline, parseDuration),
     notify: options.notify ? await loadNotifiers(options.notify) : undefined,
+    policy: options.policy ? await loadPolicy(options.policy) : undefined,
     waitMs: options.wait * 1000,
     warn: (message) => log.warn(message),
     onStderr: (text) => process.stderr.write(text),

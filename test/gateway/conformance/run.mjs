@@ -23,6 +23,7 @@ installRuntime();
 const directory = await mkdtemp(join(tmpdir(), 'countersign-conformance-'));
 const temporal = await startServer({ directory, port: 0, uiPort: false });
 const gateway = await startGateway({
+  trustSignals: true,
   upstream: { command: process.execPath, args: [beside('upstream.mjs')] },
   address: temporal.address,
   allow: ['*'],

@@ -6,11 +6,12 @@ import { readPublicKeys } from '../../../client/signing/keys.js';
 import { verifierOf } from '../../../client/signing/signatures.js';
 import type { Verifier } from '../../../workflows/core/approval/signed.js';
 import { count } from '../../../workflows/core/record/wording.js';
-import { BOUNDS } from '../../../workflows/core/values/bounds.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import { parseExactJson } from '../../../workflows/core/values/exact-json.js';
 import { isObject } from '../../../workflows/core/values/json.js';
+import { currentRecord } from '../../../workflows/format-1/stored.js';
 import { EXIT } from '../exit-codes.js';
+import { LINE_CHARACTERS } from '../input/read-export.js';
 import { type Line, linesOf, nameOf } from '../input/read-json.js';
 import type { CommonOptions } from '../options.js';
 import { paint, plain, plainJson, print } from '../output/terminal.js';
@@ -23,8 +24,6 @@ export interface VerifyOptions extends CommonOptions {
 
 type Finding = Partial<Verification> & { line: number; runId?: string; faults: string[] };
 
-/** An escape takes six characters. */
-const LINE_CHARACTERS = 6 * BOUNDS.recordBytes;
 const LIMIT = 'A line that was deleted from the export cannot be noticed.';
 
 async function check({ line, text }: Line, verifier: Verifier, options: VerifyOptions): Promise<Finding> {
@@ -34,7 +33,11 @@ async function check({ line, text }: Line, verifier: Verifier, options: VerifyOp
     if (!isObject(record) || typeof record.runId !== 'string') throw new Error('It names no run.');
     runId = record.runId;
     if (record.unread) return { line, runId, faults: [`It was exported unread. ${record.unread}`] };
-    const { authority, faults, factsDiffer } = await verifyRecord(record as never, verifier, options.namespace);
+    const { authority, faults, factsDiffer } = await verifyRecord(
+      currentRecord(record as never),
+      verifier,
+      options.namespace,
+    );
     if (faults.length > 0) return { line, runId, faults };
     if (authority === 'unsigned' && !options.allowUnsigned)
       faults.push('It acted on an unsigned answer. --allow-unsigned lets that pass.');

@@ -10,6 +10,9 @@ export interface McpOptions extends ServerOptions {
   quorum?: number;
   deadline: string;
   notify?: string;
+  policy?: string;
+  publicKey?: string[];
+  trustSignals?: boolean;
   env?: string[];
   header?: string[];
   name?: string;
@@ -30,6 +33,17 @@ export function addMcpCommand(program: Command): void {
     .argument('<upstream...>', "the server's command and arguments, or its URL")
     .option('--allow <tools>', 'tools that need no approval, such as "read_*,search"', listed)
     .option('--trust-read-only', 'also allow the tools that the server says are read-only')
+    .option(
+      '--policy <file>',
+      'a module whose function lets each call through, refuses it or names its approvers',
+      nonBlank,
+    )
+    .option(
+      '--public-key <file>',
+      "the inbox's key; repeatable (default: COUNTERSIGN_PUBLIC_KEYS, or that of dev)",
+      repeated,
+    )
+    .option('--trust-signals', 'count unsigned answers, which an agent with a shell can give too')
     .option('--approver <who>', 'a person or group:NAME who may approve; repeatable (default: anyone)', listed)
     .option('--quorum <n>', 'how many people must approve (default: 1)', wholeNumber(1, BOUNDS.approvers))
     .option('--deadline <duration>', 'how long a call waits for approval', '1 day')

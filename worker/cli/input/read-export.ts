@@ -6,7 +6,7 @@ import { currentRecord } from '../../../workflows/format-1/stored.js';
 import { linesOf, nameOf } from './read-json.js';
 
 /** An export spells out hidden characters, which can take six for one. */
-const LINE_CHARACTERS = 7 * BOUNDS.recordBytes;
+export const LINE_CHARACTERS = 7 * BOUNDS.recordBytes;
 
 function runIn(text: string): RunRecord | UnreadRun | undefined {
   try {
