@@ -1,4 +1,4 @@
-# Countersign on one host: Postgres, Temporal, its Web UI, a worker and the inbox. See docs/production.md.
+# Countersign on one host: Postgres, Temporal, its Web UI, a worker, and the inbox with its key. See docs/production.md.
 name: countersign
 
 x-postgres-password: &postgres-password ${POSTGRES_PASSWORD:?put one in .env, such as the output of openssl rand -hex 32}
@@ -9,6 +9,8 @@ x-countersign: &countersign
   restart: unless-stopped
   depends_on:
     namespace:
+      condition: service_completed_successfully
+    key:
       condition: service_completed_successfully
 
 x-checked-often: &checked-often
@@ -121,12 +123,27 @@ services:
         condition: service_healthy
     environment:
       TEMPORAL_ADDRESS: temporal:7233
-      # The UI has no sign-in here, and whoever can send a signal can answer as anyone.
+      # The UI has no sign-in here, and a visitor could otherwise end any run.
       TEMPORAL_DISABLE_WRITE_ACTIONS: "true"
     ports: ["127.0.0.1:8233:8080"]
     healthcheck:
       <<: *checked-often
       test: [CMD, nc, -z, 127.0.0.1, "8080"]
+
+  # Makes the inbox's key at the first start, and keeps it afterwards. See docs/signing.md.
+  key:
+    build: .
+    # New volumes belong to root.
+    user: root
+    network_mode: none
+    volumes:
+      - private-key:/keys/private
+      - public-key:/keys/public
+    entrypoint: [sh, -euc]
+    command:
+      - |
+        node .main.js key /keys/private/inbox.key --public /keys/public/inbox.pub
+        chown node /keys/private/inbox.key
 
   worker:
     <<: *countersign
@@ -140,6 +157,8 @@ services:
       - { path: worker.env, required: false }
     environment:
       TEMPORAL_ADDRESS: temporal:7233
+      COUNTERSIGN_PUBLIC_KEYS: /keys/public/inbox.pub
+    volumes: ["public-key:/keys/public:ro"]
     ports: ["127.0.0.1:9464:9464"]
     # A stop waits for actions that have started, and their default time-out is five minutes.
     stop_grace_period: 6m
@@ -155,6 +174,8 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       COUNTERSIGN_INBOX_HOST: 0.0.0.0
+      COUNTERSIGN_SIGNING_KEY: /keys/private/inbox.key
+    volumes: ["private-key:/keys/private:ro"]
     ports: ["127.0.0.1:8234:8234"]
     healthcheck:
       <<: *checked-often
@@ -178,3 +199,5 @@ networks:
 
 volumes:
   postgres:
+  private-key:
+  public-key:

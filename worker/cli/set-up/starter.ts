@@ -17,7 +17,7 @@ const OWN: {
 } = require('countersign/package.json');
 
 const FILES = ['job.ts', 'job.test.ts'];
-const IGNORED = 'node_modules\n.countersign\n*.env\n';
+const IGNORED = 'node_modules\n.countersign\n*.env\n*.key\n';
 
 const Names = z.record(z.string(), z.string()).optional();
 const Manifest = z.looseObject({ scripts: Names, dependencies: Names, devDependencies: Names });
