@@ -102,7 +102,7 @@ test('empty pages say so, and a new request appears by itself and is approved by
     'Round 1: 1 problem',
     'Round 2: 2 checks passed',
     'Approval: asked the finance group',
-    'Approved by lead@example.com (inbox)',
+    'Approved by lead@example.com (inbox, unsigned)',
     'The action started',
     'The action took effect',
     'Done',

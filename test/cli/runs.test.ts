@@ -52,7 +52,7 @@ describe('run', () => {
     expect(stdout).toMatch(
       /Round 1.*problem: amount_exceeds_paid.*Round 2.*Refund 120\?.*took effect.*Ended completed/s,
     );
-    expect(stdout).toContain(`Approved by ${userInfo().username.toLowerCase()} (cli)`);
+    expect(stdout).toContain(`Approved by ${userInfo().username.toLowerCase()} (cli, unsigned)`);
     expect(paid('A')).toMatchObject([{ amount: 120 }]);
   });
 

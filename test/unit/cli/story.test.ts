@@ -41,7 +41,7 @@ test('a run is told in order, with causes before effects of the same instant', (
     '  Asked again after a silence, attempt 2 of 4',
     '  “text” from text (text) did not count',
     '    | text',
-    '  Approved by text (cli)',
+    '  Approved by text (cli, unsigned)',
     '    | Note: text',
     'The action started',
     '  | Approved by text',

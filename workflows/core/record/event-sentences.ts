@@ -123,10 +123,10 @@ const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
     details: [message],
     routine: result !== 'failed' && subject !== 'asked' && subject !== 'reminded',
   }),
-  answer: ({ subject, who: [sender], channel, counted, kind, message, note }) =>
+  answer: ({ subject, who: [sender], channel, counted, kind, data, message, note }) =>
     counted
       ? {
-          sentence: `${decidedAs(counted, kind)} by ${sender} (${channel})`,
+          sentence: `${decidedAs(counted, kind)} by ${sender} (${channel}, ${data.signed ? 'signed' : 'unsigned'})`,
           tone: TONES[counted],
           details: [note && `Note: ${note}`],
         }

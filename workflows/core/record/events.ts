@@ -66,7 +66,7 @@ function roundEvents(current: Round, record: RunRecord): RunEvent[] {
 }
 
 function answerEvent(
-  { at, requestId, decision, answer, by, channel, note, verdict }: AnswerRecord,
+  { at, requestId, decision, answer, by, channel, note, verdict, signed = false }: AnswerRecord,
   kind?: RequestKind,
 ): RunEvent {
   return {
@@ -81,6 +81,7 @@ function answerEvent(
     note,
     counted: verdict.status === 'counted' ? decision : undefined,
     kind,
+    data: { signed },
   };
 }
 
