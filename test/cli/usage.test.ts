@@ -12,6 +12,7 @@ test('the help lists every command without loading Temporal', async () => {
     'inbox',
     'mcp',
     'token',
+    'key',
     'doctor',
     'run',
     'pending',

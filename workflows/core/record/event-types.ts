@@ -62,7 +62,14 @@ interface EventTypes {
   asked: { attempt: number; maxAttempts: number; who: string[]; joined: string[]; after: RequestAttempt['reason'] };
   notice: { subject: NoticeRecord['event']; channel: string; result: NoticeRecord['status'] };
   /** `counted` is absent where the answer did not count. It is `signed` only if a worker has verified that. */
-  answer: { subject: string; who: [sender: string]; channel: string; counted?: Decision; kind?: RequestKind; data: { signed: boolean } };
+  answer: {
+    subject: string;
+    who: [sender: string];
+    channel: string;
+    counted?: Decision;
+    kind?: RequestKind;
+    data: { signed: boolean };
+  };
   request_closed: { subject?: Decision; who: string[]; result: RequestRecord['status']; kind: RequestKind };
   more_refusals: { data: number };
   /** `subject` is its idempotency key, and `who` approved it. Of several actions, `note` is its name. */
