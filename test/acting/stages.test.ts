@@ -48,6 +48,14 @@ test('whoever edits a draft down to one approval cannot give it, and a rule that
   await run.answer(second, 'yes', 'bo');
   expect((await run.ended()).status).toBe('completed');
 
+  const quorum = await serve(
+    ticketJob(newShop(), { confirm: { approvers: ['ann', 'bo'], quorum: 2, policy: () => ({ quorum: 1 }) } }),
+  );
+  const fixed = await quorum.ticket(500);
+  const failed = await fixed.asked();
+  await fixed.answer(failed, 'edit', 'ann', { draft: { order: 'A', amount: 50 } });
+  expect(await fixed.answer(await fixed.asked(failed), 'yes', 'ann')).toMatchObject({ reason: 'own_edit' });
+
   const impossible = await ticket(60, { requester: 'bo' });
   expect((await impossible.asked()).kind).toBe('case');
   expect((await impossible.get()).rounds.at(-1).problems).toMatchObject([{ code: 'cannot_be_approved' }]);

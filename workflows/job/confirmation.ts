@@ -1,7 +1,7 @@
 import { publish } from '../approval/publish.js';
 import { requestersOf } from '../core/approval/access.js';
 import { approvalsNeeded, canBeMet, stagesOf } from '../core/approval/stages.js';
-import type { Decision, Problem, RequestRecord, Round } from '../core/protocol/record.js';
+import type { Decision, Problem, Round } from '../core/protocol/record.js';
 import { costOf } from '../core/review/attempts.js';
 import { askReviewer } from '../core/review/reviewer.js';
 import { replaysFormat1 } from '../format-1/patch.js';
@@ -66,11 +66,7 @@ export async function confirmDraft(run: Run): Promise<Phase> {
     const stage = stages.length > 1 ? { number: index + 1, of: stages.length, approvedBy } : undefined;
     const subject = { kind: 'confirmation' as const, question: ruling.question, reason, allowed, stage, editor };
     const phase = await askAboutDraft(run, { subject, terms }, () => 'act');
-    if (phase !== 'act') {
-      const { decision, decidedBy = [] } = run.state.record.requests.at(-1) as RequestRecord;
-      if (decision === 'edit' && approvalsNeeded(stages) > 1) run.editor = decidedBy[0];
-      return phase;
-    }
+    if (phase !== 'act') return phase;
     run.votes = [...run.votes, ...run.state.votes];
   }
   return 'act';

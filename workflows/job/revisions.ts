@@ -5,6 +5,7 @@ import { callLocal, problemOf } from '../call-activity.js';
 import type { ReadAnswer } from '../core/approval/answer.js';
 import { describeFields } from '../core/approval/judge.js';
 import { confirmationStatus } from '../core/approval/request.js';
+import { approvalsNeeded, stagesOf } from '../core/approval/stages.js';
 import type { Checked } from '../core/protocol/activities.js';
 import type { Decision, FieldError, RequestRecord, Verdict } from '../core/protocol/record.js';
 import { type Fact, type Facts, factOf } from '../core/review/facts.js';
@@ -57,8 +58,14 @@ async function blameAuthor({ facts, spec }: Run): Promise<void> {
   await callLocal('countersignReport', { outcomes }, { summary: 'Tell the strategy memory' });
 }
 
+/** A draft that failed its checks has no ruling, so the job's usual approvers count. */
+function neededSeveral({ ruling, spec: { stages, terms } }: Run): boolean {
+  return approvalsNeeded(ruling && !('fault' in ruling) ? stagesOf(ruling, terms) : (stages ?? [terms])) > 1;
+}
+
 function applyEdit(run: Run, { fact, facts = run.facts, passed, problems, ruling }: Edit, editedBy: string): Phase {
   run.revisionsLeft--;
+  if (neededSeveral(run)) run.editor = editedBy;
   if (run.spec.review.guard) run.input = fact.value;
   run.edits = mergeChanges(run.edits, changesBetween(run.state.record.draft, fact.value));
   run.reason = `${editedBy} edited the draft.`;

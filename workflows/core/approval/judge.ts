@@ -1,7 +1,7 @@
 /** Who may answer, and what an answer does. Every channel's answers pass through `judge`. */
 
 import type { Decision, FieldError, Refusal, RequestRecord, RunRecord, Verdict } from '../protocol/record.js';
-import { pastTense } from '../record/wording.js';
+import { decidedAs, pastTense } from '../record/wording.js';
 import { shorten } from '../values/json.js';
 import { quoted } from '../values/options.js';
 import { isAmong, normalise, type Person } from '../values/people.js';
@@ -51,13 +51,13 @@ export function lateVerdict({ requests, status }: Pick<RunRecord, 'requests' | '
       status: 'already_decided',
       decision,
       by,
-      message: `Already ${pastTense(decision)} by ${by.join(', ')}.${instead}`,
+      message: `Already ${decidedAs(decision, request.kind).toLowerCase()} by ${by.join(', ')}.${instead}`,
     };
   }
   if (request.status === 'cancelled' || request.status === 'terminated') {
     return refused(request.status, `The run was ${request.status}.`);
   }
-  if (request.status === 'withdrawn') return refused('stale', 'The lookup found that the action was done.');
+  if (request.status === 'withdrawn') return refused('stale', 'The lookup or a late result has said what happened.');
   return expired(request);
 }
 
@@ -111,7 +111,7 @@ function count(request: RequestRecord, { by, note }: ReadAnswer, decision: Decis
   if (decision === 'comment') return { request, verdict: { status: 'counted', message: 'Comment recorded.' } };
   if (decision === 'release') {
     const allowed = request.allowed.filter((other) => other !== 'release');
-    const message = 'Counted: the locks are released. The outcome is still unknown.';
+    const message = 'Counted: the locks are released. The question stays open.';
     return { request: { ...request, allowed, releasedBy: by }, verdict: { status: 'counted', message } };
   }
   const votes = decision === 'approve' ? [...request.votes, by] : request.votes;
@@ -122,7 +122,7 @@ function count(request: RequestRecord, { by, note }: ReadAnswer, decision: Decis
   const decidedBy = decision === 'approve' ? votes : [by];
   return {
     request: { ...closeRequest(request, 'decided', 'answered', nowMs), votes, decision, decidedBy, note },
-    verdict: { status: 'counted', message: `Counted: ${pastTense(decision)}.` },
+    verdict: { status: 'counted', message: `Counted: ${decidedAs(decision, request.kind).toLowerCase()}.` },
   };
 }
 
