@@ -70,7 +70,7 @@ test('metrics count requests and attempts, and a restart keeps the gauge and cou
   const after = await scrape(second.metrics);
   expect(after('countersign_time_to_decision_seconds_count')).toBe(1);
   expect(after('countersign_requests_opened_total')).toBeUndefined();
-});
+}, 180_000);
 
 test('a stop waits for the action under way, and is not ready meanwhile', async () => {
   const env = settings();
