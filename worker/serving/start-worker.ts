@@ -53,10 +53,20 @@ const TUNING = {
   maxHeartbeatThrottleInterval: HEARTBEAT_INTERVAL_MS,
   // Runs wait for days. One that has left the cache is replayed when its answer comes.
   maxCachedWorkflows: 500,
-  // A task that finds no poller waiting is written to the database and read back.
-  maxConcurrentWorkflowTaskPolls: 48,
   maxConcurrentWorkflowTaskExecutions: 64,
 } satisfies Partial<WorkerOptions>;
+
+/**
+ * A task that finds no poller waiting is written to the database and read back. But Temporal refuses a namespace's polls
+ * past a limit, and runs then stand still, so a worker's jobs share about as many as four would have.
+ */
+function pollsForEach(jobs: number, slots: number): Partial<WorkerOptions> {
+  const share = Math.min(1, 4 / jobs);
+  return {
+    maxConcurrentWorkflowTaskPolls: Math.max(2, Math.round(48 * share)),
+    maxConcurrentActivityTaskPolls: Math.min(slots, Math.ceil(10 * share)),
+  };
+}
 
 /** There are few keepers, and each poll that a paused worker leaves open can hold one of them up. */
 const KEEPER_TUNING = {
@@ -131,7 +141,8 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
       const attachment = serve({ definitions: [job], client: temporal, taskQueue }, services, watch);
       served.push(attachment);
       const activities = { ...attachment.activities, countersignAct };
-      await start({ taskQueue, dataConverter, activities, maxConcurrentActivityTaskExecutions: slots });
+      const room = { ...pollsForEach(jobs.length, slots), maxConcurrentActivityTaskExecutions: slots };
+      await start({ ...room, taskQueue, dataConverter, activities });
     }
     if (jobs.some(needsKeepers))
       await start({ ...KEEPER_TUNING, taskQueue: KEEPERS.queue, activities: keeperActivities(services) });
