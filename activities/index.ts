@@ -1,7 +1,7 @@
 import { ApplicationFailure } from '@temporalio/common';
 import { type Call, type Calls, FAILURES, type Reply } from '../workflows/core/protocol/activities.js';
 import type { Preparation } from '../workflows/core/protocol/start.js';
-import type { Json } from '../workflows/core/values/json.js';
+import { canonical, type Json } from '../workflows/core/values/json.js';
 import { attemptAction, changeClaim } from './action/attempt-action.js';
 import { lookUp } from './action/call-action.js';
 import type { Services } from './action/services.js';
@@ -34,6 +34,8 @@ async function describeJob(
 ): Promise<Reply<'countersignDescribeJob'>> {
   const prepared = input === undefined && !whole ? undefined : await prepare(job, input as Json);
   if (prepared && 'error' in prepared) throw ApplicationFailure.nonRetryable(prepared.error, FAILURES.input);
+  if (prepared && job.spec.review.guard && canonical(prepared.input) !== canonical(input))
+    return { ...job.spec, parsed: prepared.input };
   if (!whole || job.actions.length > 0) return job.spec;
   throw ApplicationFailure.nonRetryable(
     `"${job.name}" has no confirm and action, so only planExecuteReview can run it.`,

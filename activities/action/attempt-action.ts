@@ -36,8 +36,8 @@ const draftOf = ({ facts, spec }: ActionAttempt): Json => facts[spec.draft]?.val
 /** Today's code for what was approved. */
 async function todaysAction(job: Job, attempt: Attempt): Promise<JobAction> {
   const { actions = [], turn, repeats } = attempt;
-  const today = job.spec.actions?.map(({ name }) => name) ?? [];
-  if (!turn && canonical(actions) !== canonical(today)) changed("The job's actions are no longer the approved ones.");
+  if (!turn && canonical(actions) !== canonical(job.spec.actions ?? []))
+    changed("The job's actions are no longer the approved ones.");
   const action = actionOf(job, turn) ?? changed(`The job no longer has ${describeTurn(turn ?? {})}.`);
   if (repeats && !action.idempotent) changed("The job's action is no longer safe to repeat.");
   const misfit = await misfitOf(job.steps.draft.output, draftOf(attempt));
@@ -57,7 +57,7 @@ function idempotencyKeyOf(attempt: Attempt, name: string | undefined, earlierRun
 async function getReady(given: Attempt): Promise<AttemptEnd | Ready> {
   const job = given.registry.job(given.spec.job);
   const attempt = given.services.verifier && !given.looks ? believedAttempt(job, given) : given;
-  const { router, services, sender, claim, key, votes, settlers, repeats, turn } = attempt;
+  const { router, services, sender, claim, key, votes, repeats, turn } = attempt;
   await router.ready();
   if (attempt.looks) return lookOnly(job, attempt);
   const action = await todaysAction(job, attempt);
@@ -67,10 +67,16 @@ async function getReady(given: Attempt): Promise<AttemptEnd | Ready> {
   const cleared = await (turn && !turn.rereads ? clearLater(job, attempt) : clearFirst(job, attempt, earlierRuns));
   if (cleared.is !== 'cleared') return cleared;
 
-  const name = turn?.name ?? attempt.actions?.[0];
+  const name = turn?.name ?? attempt.actions?.[0]?.name;
   const goAhead: GoAhead = {
     action: {
-      ...{ outcome: 'started', name, undo: turn?.undo, approvedBy: votes.map(({ by }) => by), settlers },
+      ...{
+        outcome: 'started',
+        name,
+        undo: turn?.undo,
+        approvedBy: votes.map(({ by }) => by),
+        settlers: job.spec.cases.approvers,
+      },
       ...{ recheck: cleared.tasks, startedAt: iso(Date.now()), ...repeats?.action },
       // Worked out here for a repeat too, since a key that the caller chose would make it a second action.
       idempotencyKey: idempotencyKeyOf(attempt, name, earlierRuns),

@@ -45,10 +45,16 @@ export async function lookOnly(job: Job, attempt: Attempt): Promise<Lapse> {
   return { ...found, is: 'lapsed', obstacle: found.obstacle ?? 'facts' };
 }
 
-async function takeLocks({ services, sender, claim, held }: Attempt): Promise<AttemptEnd | undefined> {
+async function takeLocks({
+  services,
+  sender,
+  claim,
+  follows,
+  held = follows?.claim,
+}: Attempt): Promise<AttemptEnd | undefined> {
   // Locks that a deploy has renamed would be held out of their order.
   if (held && canonical(held.locks) !== canonical(claim.locks)) await services.keepers.giveBack(sender, held, 'unlock');
-  for (const lock of claim.releasedBy ? [] : claim.locks) {
+  for (const lock of claim.locks) {
     const reply = await services.keepers.lock(sender, lock);
     if (reply.is === 'held') return { is: 'waiting', held: claim, lock, runId: reply.by };
     if (reply.is !== 'ok') throw new Error(`The keeper of the lock is ${reply.is}.`);
@@ -82,15 +88,15 @@ const actedBefore = ({ runId }: RunRecord): Problem => ({
   unfixable: true,
 });
 
+/** For any action of a run in which nothing stands yet. A repeat keeps what its first call claimed. */
 export async function clearFirst(
   job: Job,
   attempt: Attempt,
   earlierRuns: RunRecord[],
 ): Promise<AttemptEnd | Clearance> {
-  const { registry, router, claim, spec, input, facts, votes, repeats, follows } = attempt;
-  const earlier = repeats ?? follows;
+  const { registry, router, claim, spec, input, facts, votes, repeats } = attempt;
   try {
-    Object.assign(claim, earlier ? earlier.claim : { locks: await locksOf(job, checkCall(attempt)) });
+    Object.assign(claim, repeats?.claim ?? { locks: await locksOf(job, checkCall(attempt)) });
   } catch (error) {
     // A guard's lock may be named after a fact, and then the facts come first.
     if (spec.steps.some(({ name }) => spec.guard && !Object.hasOwn(facts, name))) return lookOnly(job, attempt);
@@ -103,22 +109,25 @@ export async function clearFirst(
   const freshUntilMs = Date.now() + FRESH_MS;
   const found = await recheck(job, attempt, read);
   if (found.obstacle) return { ...found, is: 'lapsed', obstacle: found.obstacle };
-  if (!earlier) {
-    const fresh = checkCall({ spec, input, facts: read.facts });
+  const fresh = checkCall({ spec, input, facts: read.facts });
+  if (!repeats) {
     const isOtherLock = found.facts && canonical(await locksOf(job, fresh)) !== canonical(claim.locks);
     if (isOtherLock) return { ...found, is: 'lapsed', obstacle: 'facts' };
     if (earlierRuns.some(mayStand))
       return { ...stoppedBy(earlierRuns.filter(mayStand).map(actedBefore), found), obstacle: 'blocked' };
-    claim.spends = await spendsOf(job, fresh, votes.length === 0);
   }
+  if (!repeats?.claim) claim.spends = await spendsOf(job, fresh, votes.length === 0);
   return (await reserve(job, attempt, found)) ?? { ...found, is: 'cleared', freshUntilMs };
 }
 
 /** A later action, or an undo. The earlier ones have changed the facts, and the run holds its locks still. */
 export async function clearLater(job: Job, attempt: Attempt): Promise<Lapse | Clearance> {
-  Object.assign(attempt.claim, attempt.follows?.claim);
+  const { claim, follows, repeats, turn, votes } = attempt;
+  Object.assign(claim, (repeats ?? follows)?.claim);
   const obstacle = await checkApproval(job, attempt);
-  return obstacle
-    ? { ...NOTHING_FOUND, is: 'lapsed', obstacle }
-    : { ...NOTHING_FOUND, is: 'cleared', freshUntilMs: Date.now() + FRESH_MS };
+  if (obstacle) return { ...NOTHING_FOUND, is: 'lapsed', obstacle };
+  // A stop can outlast a limit's period, and others may have taken the room since.
+  if (!turn?.undo && !repeats) claim.spends = await spendsOf(job, checkCall(attempt), votes.length === 0);
+  const overLimit = turn?.undo ? undefined : await reserve(job, attempt, NOTHING_FOUND);
+  return overLimit ?? { ...NOTHING_FOUND, is: 'cleared', freshUntilMs: Date.now() + FRESH_MS };
 }

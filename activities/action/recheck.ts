@@ -73,8 +73,11 @@ export async function recheck(job: Job, attempt: Attempt, read: StepsRun): Promi
   // People and reviewers judged the old facts. An earlier attempt may itself have changed them.
   const wasJudged = (votes.length > 0 || spec.reviewer !== undefined) && !repeats;
   if (wasJudged && lapsingChanges(spec, attempt.facts, facts).length > 0) return { ...checked, obstacle: 'facts' };
+  // A failure that was overridden may have grown, also where a change alone lapses nothing.
+  if (checked.problems.length > 0 && overridden.length > 0 && read.changed.length > 0 && !repeats)
+    return { ...checked, obstacle: 'facts' };
   if (!checked.ruling || checked.problems.some(({ code }) => !overridden.includes(code)))
     return { ...checked, obstacle: 'checks' };
   const obstacle = await obstacleOfVotes(job, attempt, checked.ruling);
-  return obstacle ? { ...checked, obstacle, terms: job.spec.terms } : checked;
+  return obstacle ? { ...checked, obstacle, today: { terms: job.spec.terms, cases: job.spec.cases } } : checked;
 }

@@ -1,5 +1,6 @@
 /** Several workflows can have had one id: another SDK's defaults allow it, and a terminated run is reopened so. */
 
+import { mayStand } from '../../workflows/core/acting/procedure.js';
 import { openRequests } from '../../workflows/core/approval/request.js';
 import { MEMO, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
@@ -37,8 +38,6 @@ export async function readExecution(context: ClientContext, runId: string, execu
   return own;
 }
 
-const mayHaveActed = ({ action }: RunRecord): boolean => action !== undefined && action.outcome !== 'not_done';
-
 /**
  * What these closed workflows of one id, newest first, came to: an action that may have happened outweighs the rest.
  * One that has a start memo answers for all before it.
@@ -51,7 +50,7 @@ async function standingRecord(
   for (const run of runs) {
     const record = await readClosed(context, { runId: run.workflowId, executionId: run.runId });
     oldest = { record, memo: startMemoOf(run) };
-    if (oldest.memo || mayHaveActed(record)) break;
+    if (oldest.memo || mayStand(record)) break;
   }
   return oldest;
 }
@@ -76,12 +75,12 @@ export async function readStanding(context: ClientContext, runId: string): Promi
   const run = await context.temporal.workflow.getHandle(runId).describe();
   const latest = await readRecord(context, runId, run.runId);
   const isUnderWay = !latest.endedAt && latest.rounds.length > 0;
-  if (startMemoOf(run) || isUnderWay || mayHaveActed(latest)) return latest;
+  if (startMemoOf(run) || isUnderWay || mayStand(latest)) return latest;
   const others = (await executionsOf(context, runId).catch(unlessUnindexed)).filter(
     (other) => other.runId !== run.runId,
   );
   const earlier = await standingRecord(context, others);
-  return earlier && mayHaveActed(earlier.record) ? earlier.record : latest;
+  return earlier && mayStand(earlier.record) ? earlier.record : latest;
 }
 
 function unlessUnindexed(error: unknown): Listed[] {

@@ -146,3 +146,51 @@ test('a repeat that its own payment has made fail its checks is settled by the l
   expect(await (await ticket(100)).ended()).toMatchObject({ status: 'completed', action: { settledBy: 'lookup' } });
   expect(shop.ledger).toHaveLength(1);
 });
+
+test('approved payments under a running total that a task reads do not become cases', async () => {
+  const shop = newShop(1000);
+  const left = source({ name: 'left', input: Ticket, output: z.number(), read: () => shop.left('A'), lapses: false });
+  const risk = task({
+    name: 'risk',
+    input: Ticket,
+    needs: { left },
+    output: z.string(),
+    agents: { rule: () => 'low' },
+  });
+  const { ticket } = await serve(ticketJob(shop, { steps: { left, risk } }));
+  const runs = await Promise.all(Array.from({ length: 6 }, () => ticket(10)));
+  const asked = await Promise.all(runs.map((run) => run.asked()));
+  await Promise.all(runs.map((run, index) => run.answer(asked[index], 'yes')));
+  const records = await Promise.all(runs.map((run, index) => atRest(run, asked[index])));
+  expect(records.map(({ status, requests }) => (status === 'completed' ? status : requests.at(-1).question))).toEqual(
+    Array(6).fill('completed'),
+  );
+});
+
+test('an override does not cover a failure that has grown since', async () => {
+  const shop = newShop(100);
+  const options = { balance: { lapses: false }, cases: { overridable: ['too_much'] } };
+  const run = await (await serve(ticketJob(shop, options))).ticket(101);
+  const failed = await run.asked();
+  await run.answer(failed, 'override', 'lead', { note: 'One over is fine.' });
+  const asked = await run.asked(failed);
+  shop.ledger.push({ order: 'A', amount: 100 });
+  await run.answer(asked, 'yes');
+  await atRest(run, asked);
+  expect(shop.ledger).toHaveLength(1);
+});
+
+test('after a deploy, an unknown outcome goes to those whom the job names today', async () => {
+  const shop = newShop();
+  const action = { run: () => Promise.reject(new Error('Reset.')) };
+  const { ticket, deploy } = await serve(ticketJob(shop, { confirm: { approvers: ['gone'] }, action }));
+  const run = await ticket(10);
+  const old = await run.asked();
+  await deploy(ticketJob(shop, { confirm: { approvers: ['boss'] }, action }));
+  await run.answer(old, 'yes', 'gone');
+  const again = await run.asked(old);
+  expect(await run.answer(again, 'yes', 'boss')).toMatchObject({ status: 'counted' });
+  const unknown = await run.asked(again);
+  const verdicts = [await run.answer(unknown, 'release', 'boss'), await run.answer(unknown, 'not_done', 'gone')];
+  expect(verdicts.map(({ status }) => status)).toEqual(['counted', 'refused']);
+});

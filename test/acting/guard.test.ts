@@ -2,7 +2,7 @@ import { guard, requestsOnly, source } from 'countersign';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { runOn } from '../support/run-on.js';
-import { atRest, newShop, Refund, serve } from './shop.js';
+import { AUTO, atRest, newShop, Refund, serve } from './shop.js';
 
 /** Refunds of up to 20 need nobody. Order B has only 30 left, and order X cannot be read. */
 async function guarded(options = {}) {
@@ -66,4 +66,19 @@ test('a lock can be named after a fact, and past a limit on automatic calls peop
   const { call, shop } = await guarded({ lock: ({ left }) => `${shop.id}:${left}`, limits });
   expect(await atRest(await call(1))).toMatchObject({ status: 'completed', claim: { locks: [`${shop.id}:120`] } });
   expect((await atRest(await call(2))).status).toBe('waiting');
+});
+
+test('a guard that another SDK starts acts on parsed arguments', async () => {
+  const shop = newShop();
+  const input = Refund.extend({ order: z.string().trim().toUpperCase() });
+  const refund = guard({ name: shop.id, input, confirm: { ask: () => 'Refund?', ...AUTO }, action: { run: shop.pay } });
+  const { client } = await serve(refund);
+  const args = [{ job: shop.id, key: 'k', input: { order: ' a ', amount: 1 } }];
+  await client.temporal.workflow.start('countersignJob', {
+    workflowId: `${shop.id}/k`,
+    taskQueue: `countersign/${shop.id}`,
+    args,
+  });
+  const { status, requests } = await atRest(runOn(client, `${shop.id}/k`));
+  expect([status, requests[0]?.question, shop.ledger]).toEqual(['completed', undefined, [{ order: 'A', amount: 1 }]]);
 });

@@ -60,7 +60,7 @@ function attemptOnce(
   const { job, requester, onBehalfOf } = state.record;
   const call: ActionAttempt = {
     ...{ spec: spec.review, key, input, requester, onBehalfOf, facts, shown, votes, overridden },
-    ...{ settlers: spec.cases.approvers, actions: spec.actions?.map(({ name }) => name), ...more },
+    ...{ settlers: spec.cases.approvers, actions: spec.actions, ...more },
   };
   return callRemote('countersignAttemptAction', call, {
     summary: `${job}: ${call.looks ? 'read and check' : call.turn ? describeTurn(call.turn) : 'lock, read, check and act'}`,

@@ -40,13 +40,13 @@ function listenToWorkers(run: Run): Run {
 
 async function carryOut(state: RunState, { job, input, key }: JobStart): Promise<void> {
   const verifies = verifiesFrom();
-  const { planned, ...spec } = await callLocal(
-    'countersignDescribeJob',
-    { job, input, whole: true },
-    { summary: `${job}: check the input` },
-  );
+  const {
+    planned,
+    parsed = input,
+    ...spec
+  } = await callLocal('countersignDescribeJob', { job, input, whole: true }, { summary: `${job}: check the input` });
   state.record.draftSchema = spec.draftSchema;
-  const run = listenToWorkers({ ...newRun(state, spec, input, key), planned });
+  const run = listenToWorkers({ ...newRun(state, spec, parsed, key), planned });
   state.verifies = verifies(spec);
   listActions(run);
   // Every way back to an earlier phase spends a revision or a lapse, so this ends.

@@ -38,16 +38,17 @@ export function reasonOf({ obstacle, detail }: Lapse, changes = ''): string {
 }
 
 export async function lapse(run: Run, found: Lapse): Promise<Phase> {
-  const { facts: approved, shown = approved, votes, overridden } = run;
-  const { obstacle, tasks, passed, ruling, terms, facts = approved } = found;
+  const { facts: approved, shown = approved, votes } = run;
+  const { obstacle, tasks, passed, ruling, today, facts = approved } = found;
   const { record } = run.state;
   record.status = 'working';
   run.reason = reasonOf(found, describeChanges(approved, facts));
-  if (terms) run.spec = { ...run.spec, terms };
+  run.spec = { ...run.spec, ...today };
   if (obstacle === 'automatic_limit') run.personRequired = true;
 
   // 0.1.0 counted every lapse alike.
-  const kind = votes.length > 0 || run.spec.format === undefined ? 'lapses' : 'automaticLapses';
+  const mayKeepVotes = obstacle === 'rework' && lapsingChanges(run.spec.review, approved, facts).length === 0;
+  const kind = (votes.length > 0 && !mayKeepVotes) || run.spec.format === undefined ? 'lapses' : 'automaticLapses';
   const isRestless = ++run[kind] > BOUNDS[kind];
   const problems = [...found.problems, ...(isRestless ? [keepChanging(`${run[kind]} approvals have lapsed`)] : [])];
   const stopped = obstacle === 'blocked' || obstacle === 'automatic_limit' || undefined;
@@ -65,9 +66,8 @@ export async function lapse(run: Run, found: Lapse): Promise<Phase> {
   const reworked = await rework(run, votes.length > 0);
   run.reason = lapsedBecause(`its facts changed: ${describeChanges(approved, run.facts)}`);
   const isUnchanged = lapsingChanges(run.spec.review, approved, run.facts).length === 0;
-  if (votes.length === 0 || !isUnchanged || !run.problems.every(({ code }) => overridden.includes(code)))
-    return reworked;
+  if (votes.length === 0 || !isUnchanged || run.problems.length > 0) return reworked;
   // Only sources that lapse nothing had changed, and all that rests on them came out as before.
-  Object.assign(run, { votes, overridden, shown, reason: undefined });
+  Object.assign(run, { votes, shown, reason: undefined });
   return 'act';
 }

@@ -17,7 +17,7 @@ import { holdsLocks } from '../core/approval/request.js';
 import type { Called, GoAhead } from '../core/protocol/acting.js';
 import type { ActionRecord, Decision, RequestRecord } from '../core/protocol/record.js';
 import { withoutDetails } from '../core/record/entries.js';
-import { valuesOf } from '../core/review/facts.js';
+import { only, valuesOf } from '../core/review/facts.js';
 import { BOUNDS } from '../core/values/bounds.js';
 import { sizeInBytes } from '../core/values/json.js';
 import { attemptAction, look, tellKeepers } from './attempt.js';
@@ -70,13 +70,12 @@ async function stopOf(run: Run, called: Called, more: Parameters<typeof seeThrou
 
 async function takeTurn(run: Run, turn: Turn, progress: Progress): Promise<Stop | undefined> {
   const { record } = run.state;
-  const isUntouched = callsOf(record).every(({ outcome }) => outcome === 'not_done');
   const more = {
     follows: { ...progress.goAhead, claim: record.claim },
     turn: {
       ...turn,
       results: resultsOf(record),
-      rereads: isUntouched && turn.name === record.actions?.[0]?.name,
+      rereads: !mayStand(record),
       undoSignature: progress.undoing?.signature,
     },
   };
@@ -98,8 +97,10 @@ async function askWhatNext(
 ): Promise<RequestRecord> {
   const { record } = run.state;
   showActing(run);
-  const { facts = run.facts, problems } = await look(run, { follows: progress.goAhead });
-  const { [run.spec.review.draft]: _draft, ...today } = valuesOf(facts);
+  const { facts = run.facts, tasks, problems } = await look(run, { follows: progress.goAhead });
+  // A task is not run again here, so one whose facts have changed has no output for today.
+  const fresh = Object.keys(facts).filter((step) => step !== run.spec.review.draft && !facts[step]?.stale);
+  const today = valuesOf(only(facts, fresh));
   const allowed: Decision[] = [
     ...(turn && progress.retriesLeft > 0 ? ['retry' as const] : []),
     ...(turn ? ['skip' as const] : []),
@@ -108,7 +109,7 @@ async function askWhatNext(
     ...(holdsLocks(record.claim) ? ['release' as const] : []),
     'comment',
   ];
-  const isUnread = problems.some(({ code }) => code === 'task_failed');
+  const isUnread = problems.some(({ code }) => code === 'task_failed') || (tasks.length === 0 && problems.length > 0);
   const question = `The run has stopped${turn ? ` at ${describeTurn(turn)}` : ''}. ${endingOf(record).reason} What now?`;
   const subject = {
     kind: 'stopped' as const,
@@ -125,7 +126,7 @@ async function askWhatNext(
   watching
     .run(() => condition(() => contradicted(run) !== undefined).then(() => withdrawQuestion(run)))
     .catch(() => {});
-  return askSettlers(run, subject, run.spec.cases.approvers).finally(() => watching.cancel());
+  return askSettlers(run, subject, progress.goAhead.action.settlers).finally(() => watching.cancel());
 }
 
 function skip({ state: { record } }: Run, { name, undo }: Turn, { decidedBy = [], note }: RequestRecord): void {

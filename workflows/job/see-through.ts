@@ -8,8 +8,9 @@ import { type Run, showFacts } from './run.js';
 const IDEMPOTENT_ATTEMPTS = 5;
 const FIRST_BACKOFF_MS = 1000;
 
-export const whyStopped = ({ problems, obstacle }: Lapse): string =>
+export const whyStopped = ({ problems, obstacle, detail }: Lapse): string =>
   problems.map(({ message }) => message).join(' ') ||
+  detail ||
   (obstacle === 'policy' || obstacle === 'unsigned' ? "It does not meet today's policy." : 'Its facts have changed.');
 
 /** Follows one call until its outcome is known. Only an idempotent action is repeated. */
@@ -19,12 +20,11 @@ export async function seeThrough(
   more: Pick<ActionAttempt, 'follows' | 'turn'> = {},
 ): Promise<Conclusion> {
   const { record } = run.state;
-  const { action, claim } = first.goAhead;
+  const { action } = first.goAhead;
   if (first.facts) showFacts(run, first.facts);
-  record.claim ??= claim;
   for (let called = first, attempts = 1; ; attempts++) {
     const { goAhead, outcome, result, error, refused } = called;
-    Object.assign(record, withCall(record, Object.assign(action, { result, error })));
+    Object.assign(record, withCall(record, Object.assign(action, { result, error })), { claim: goAhead.claim });
     if (outcome === 'done') return conclude(run, action, outcome);
     if (outcome === 'not_done') return conclude(run, action, outcome, `The action was refused: ${error}`);
     if (!goAhead.idempotent || refused || attempts === IDEMPOTENT_ATTEMPTS) break;

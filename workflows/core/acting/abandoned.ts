@@ -26,9 +26,9 @@ export function inspections({ claimants, locks }: Books): (Sender & { dueMs: num
 export function fateOf(record: RunRecord | undefined): ClaimFate {
   if (!record) return 'spent';
   const { status, action, actions, claim, endedAt } = record;
+  if (status === 'acting' || status === 'waiting_for_lock') return 'keep';
   const isOpen = action && !endedAt && (actions || action.outcome === 'unknown' || action.outcome === 'started');
-  if (isOpen && claim?.releasedBy) return 'unlock';
-  if (isOpen || status === 'acting' || status === 'waiting_for_lock') return 'keep';
+  if (isOpen) return claim?.releasedBy ? 'unlock' : 'keep';
   return mayStand(record) ? 'spent' : 'unspent';
 }
 

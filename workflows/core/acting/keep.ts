@@ -61,7 +61,8 @@ export const sameRule = (a: LimitRule, b: LimitRule): boolean =>
 function reserve(books: Books, sender: Sender, asked: Reservation, nowMs: number): KeeperReply {
   const { rule, by, amount, lastsMs, regardless } = asked;
   const { runId } = sender;
-  const limit = define(books, rule, nowMs);
+  // What may have happened already brings the rule of its day, which a deploy may have replaced.
+  const limit = (regardless && books.limits.get(rule.limit)) || define(books, rule, nowMs);
   const [rival] = limit.rules.find(([other]) => !sameRule(other, rule)) ?? [];
   if (rival && !regardless) return { is: 'conflict', with: rival };
 

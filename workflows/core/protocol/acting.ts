@@ -1,10 +1,9 @@
 /** What passes between a run and the activity that acts for it. */
 
-import type { AskSettings } from '../approval/ask-options.js';
 import type { Facts } from '../review/facts.js';
 import type { Json } from '../values/json.js';
 import type { ActionRecord, Claim, Problem, TaskRecord } from './record.js';
-import type { ReviewSpec, Ruling } from './spec.js';
+import type { JobSpec, ReviewSpec, Ruling } from './spec.js';
 
 export interface Vote {
   by: string;
@@ -44,15 +43,15 @@ export interface ActionAttempt {
   repeats?: GoAhead;
   /** It only reads and checks. */
   looks?: boolean;
-  /** The names of the approved actions, where there are several. */
-  actions?: string[];
+  /** The approved actions, where there are several. */
+  actions?: JobSpec['actions'];
   /** Of several actions: the call before this one, and what this one is. Absent for the first. */
   follows?: GoAhead;
   turn?: {
     name: string;
     undo?: boolean;
     results: Record<string, Json>;
-    /** It is the first action again, and nothing has been done. */
+    /** Nothing stands, so it is cleared as a first action is. */
     rereads: boolean;
     undoSignature?: string;
   };
@@ -81,8 +80,8 @@ export interface Lapse {
   passed: string[];
   problems: Problem[];
   ruling?: Ruling;
-  /** Today's, where they are why people are asked again. */
-  terms?: AskSettings;
+  /** The job's settings, where they are why people are asked again. */
+  today?: Pick<JobSpec, 'terms' | 'cases'>;
 }
 
 export interface ActionEnd {
@@ -111,7 +110,7 @@ export function presumedGoAhead(
 ): GoAhead {
   const approvedBy = votes.map(({ by }) => by);
   const action: ActionRecord = { outcome: 'started', idempotencyKey: '', approvedBy, settlers, recheck: [], startedAt };
-  const call = { ...action, name: turn?.name ?? actions?.[0], undo: turn?.undo };
+  const call = { ...action, name: turn?.name ?? actions?.[0]?.name, undo: turn?.undo };
   return { claim: follows?.claim, action: call, ...repeats, idempotent: false };
 }
 

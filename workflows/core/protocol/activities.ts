@@ -117,8 +117,15 @@ export interface Calls {
     earlier?: RunRecord;
     hashes: Pick<StartMemo, 'inputHash' | 'sentHash'>;
   };
-  /** Checks the input where there is one, and with `whole` that the job has a confirmation and an action. */
-  countersignDescribeJob(call: { job: string; input?: Json; whole?: boolean }): JobSpec & PlannedAhead;
+  /**
+   * Checks the input where there is one, and with `whole` that the job has a confirmation and an action.
+   * `parsed` is a guard's draft, where the input as it was sent is not one yet.
+   */
+  countersignDescribeJob(call: {
+    job: string;
+    input?: Json;
+    whole?: boolean;
+  }): JobSpec & PlannedAhead & { parsed?: Json };
   /** `keys` gives the task name behind each key of its needs. */
   countersignDescribeTask(call: TaskAddress): { spec: TaskSpec; choice?: Choice; keys: Record<string, string> };
   /** Runs the job's plan function unless `plan` is given, and chooses agents for the steps that are not `fresh`. */

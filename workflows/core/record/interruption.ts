@@ -22,6 +22,11 @@ export interface Interruption {
   whole: boolean;
 }
 
+const REPORTED: Partial<Record<ActionRecord['outcome'], string>> = {
+  done: ' The action had reported success.',
+  not_done: ' The action was known not to have been done.',
+};
+
 function unknownAction(record: RunRecord, { acted, settling }: Interruption): ActionRecord | undefined {
   // The history decides: a replay also runs ahead through events that no worker had seen.
   return settling ? record.action : acted && { ...acted.action, ...knownCall(record, acted.action) };
@@ -67,7 +72,7 @@ export function interruptedRecord(record: RunRecord, interruption: Interruption)
   const over = { ...record, requests, draftSchema: undefined, waitingFor: undefined };
   if (!action) return { ...over, status, action, reason: `${what}.${partial}`, endedAt: iso(atMs) };
 
-  const reported = record.action?.outcome === 'done' ? ' The action had reported success.' : '';
+  const reported = REPORTED[action.outcome] ?? '';
   const error = `${what} after its action had started.${reported}`;
   const known = { reason: error + partial, draft: acted?.draft ?? record.draft, claim: record.claim ?? acted?.claim };
   return inDoubt({ ...over, ...known }, { ...action, error }, id, atMs);

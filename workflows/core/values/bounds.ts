@@ -18,7 +18,7 @@ export const BOUNDS = {
   revisions: 20,
   /** Approvals of one run that may lapse before it becomes a case. */
   lapses: 3,
-  /** The same for a draft that needs nobody, where a lapse disturbs no one. */
+  /** The same for lapses that disturb nobody, since the draft needs no approval or keeps the one that it has. */
   automaticLapses: 20,
   stages: 10,
   actions: 20,
