@@ -11,15 +11,20 @@ import type { HeldLock, Limits, LimitTotal } from '../types.js';
 import { KeeperWorkflows } from './keeper-workflows.js';
 import { unseal } from './sealing.js';
 
-const QUERY_MS = { all: 10_000, ofRun: 2000 };
+/** A query that went to a worker as it stopped is never answered, so it is sent again. */
+const QUERY_WAITS_MS = { all: [2000, 5000, 8000], ofRun: [2000] };
 
 async function reportsOf({ temporal }: ClientContext, locks?: string[]): Promise<KeeperReport[]> {
   const workflows = new KeeperWorkflows(temporal);
   const keepers = locks ? [...new Set(locks.map(keeperOfLock))] : KEEPER_IDS;
   const question = { nowMs: Date.now(), locks: locks?.map(shortHash) };
-  const reports = await temporal.withDeadline(Date.now() + (locks ? QUERY_MS.ofRun : QUERY_MS.all), () =>
-    Promise.all(keepers.map((keeper) => workflows.report(keeper, question))),
-  );
+  const ask = (keeper: string, [waitMs = 0, ...later]: number[]): Promise<KeeperReport | undefined> =>
+    temporal
+      .withDeadline(Date.now() + waitMs, () => workflows.report(keeper, question))
+      .catch((error: unknown) =>
+        later.length > 0 && isUnanswered(error) ? ask(keeper, later) : Promise.reject(error),
+      );
+  const reports = await Promise.all(keepers.map((keeper) => ask(keeper, QUERY_WAITS_MS[locks ? 'ofRun' : 'all'])));
   return reports.flatMap((report) => report ?? []);
 }
 

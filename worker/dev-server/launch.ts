@@ -7,6 +7,7 @@ import { ATTRIBUTES } from '../../workflows/core/protocol/names.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { LOOPBACK } from '../ports.js';
 import { typeNameOf } from '../serving/search-attributes.js';
+import { endWithThisProcess } from '../watchdog.js';
 import { DATABASE_FILE } from './database-file.js';
 
 export interface ServerExit {
@@ -44,9 +45,6 @@ const PRAGMAS = [
 ];
 const START_TIMEOUT_MS = 60_000;
 
-/** Its input closes when this process ends, even by SIGKILL. */
-const WATCHDOG = `process.stdin.on('close', () => process.kill(Number(process.argv[1]), 'SIGKILL')).resume()`;
-
 /** The server opens this port on the side, and crashes if it cannot, even after it has said that it serves. */
 async function askWebUi(port: number, signal: AbortSignal): Promise<void> {
   const [response] = await once(get({ host: LOOPBACK, port, method: 'HEAD', agent: false, signal }), 'response');
@@ -66,9 +64,9 @@ export async function launch(program: string, folder: string, port: number, uiPo
     ...Object.values(ATTRIBUTES).map(({ name, type }) => `--search-attribute=${name}=${typeNameOf(type)}`),
   ];
   // Detached, so that a Ctrl-C reaches only this process, which stops its workers first.
-  const apart = { detached: true, windowsHide: true };
   const server = spawn(program, ['server', 'start-dev', ...flags], {
-    ...apart,
+    detached: true,
+    windowsHide: true,
     cwd: folder,
     env: { GOGC: '400', ...process.env },
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -77,12 +75,7 @@ export async function launch(program: string, folder: string, port: number, uiPo
     new CountersignError('not_set_up', `Temporal's server (${program}) did not start in ${folder}: ${reason}`);
   await once(server, 'spawn').catch((error: Error) => Promise.reject(failure(error.message)));
   const pid = server.pid as number;
-  const watchdog = spawn(process.execPath, ['--eval', WATCHDOG, String(pid)], {
-    ...apart,
-    env: { ...process.env, NODE_OPTIONS: '' },
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  server.once('exit', () => watchdog.kill('SIGKILL'));
+  endWithThisProcess(server);
   const exited = once(server, 'close').then(([code, signal]): ServerExit => ({ code, signal }));
   // Every commit is durable, so there is nothing for a slower stop to save.
   const kill = async (): Promise<void> => {
