@@ -85,12 +85,14 @@ test.each<[Reply, string, unknown]>([
   expect(requests).toHaveLength(1);
 });
 
-test.each<Reply>([{ text: '```json\n{"amount": 120}\n```' }, { answer: { amount: 120 }, finish: 'eos' }])(
-  'the reply %j is a draft',
-  async (reply) => {
-    expect(await llm({ model: (await modelServer(reply)).model })({}, agentContext(Refund))).toEqual({ amount: 120 });
-  },
-);
+test.each<Reply>([
+  { text: '```json\n{"amount": 120}\n```' },
+  { answer: { amount: 120 }, finish: 'eos' },
+  { text: '[THINK]Not {"amount": 5}.[/THINK]{"amount": 120}' },
+  { text: '<reasoning>Not {"amount": 5}.</reasoning>{"amount": 120}' },
+])('the reply %j is a draft', async (reply) => {
+  expect(await llm({ model: (await modelServer(reply)).model })({}, agentContext(Refund))).toEqual({ amount: 120 });
+});
 
 const note = z.string().optional();
 const Tree = z.object({
@@ -107,6 +109,13 @@ const Payment = z.discriminatedUnion('by', [
 
 test.each<[string, z.ZodType, unknown, unknown, boolean]>([
   ['optional fields', z.object({ note, link: z.url().optional() }), { note: 'a', link: null }, { note: 'a' }, true],
+  [
+    'patterns that look ahead',
+    z.object({ for: z.iso.duration(), host: z.hostname() }),
+    { for: 'P1D', host: 'a.example' },
+    { for: 'P1D', host: 'a.example' },
+    true,
+  ],
   ['a default', z.object({ count: z.int().default(1) }), { count: null }, { count: 1 }, true],
   ['a field where null is a value', z.object({ note: note.nullable() }), { note: null }, { note: null }, true],
   ['a tree', Tree, { note: null, children: [{ note: 'a', children: null }] }, { children: [{ note: 'a' }] }, true],
@@ -148,6 +157,11 @@ test.each<[string, z.ZodType, unknown, unknown, boolean]>([
     expect(requests[0].body.response_format.json_schema.strict).toBe(strict);
   },
 );
+
+test('an apostrophe needs no backslash, and a real backslash before one stays', async () => {
+  const { model } = await modelServer({ text: String.raw`{"note": "it\'s in C:\\'a'"}` });
+  expect(await llm({ model })({}, agentContext(z.object({ note })))).toEqual({ note: String.raw`it's in C:\'a'` });
+});
 
 test('a required field that is null is not made valid', async () => {
   const output = z.object({ amount: z.coerce.number() });

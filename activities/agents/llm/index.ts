@@ -40,7 +40,9 @@ function asking(schema: Schema): ReturnType<typeof Output.text> {
 
 /** The providers that turn strict mode on would have the request refused. */
 function withoutStrictMode(options: ModelSettings['providerOptions'] = {}): ModelSettings['providerOptions'] {
-  const lenient = ['openai', 'openaiCompatible'].map((name) => [name, { strictJsonSchema: false, ...options[name] }]);
+  // Azure reads OpenAI's options only where it has none of its own.
+  const providers = ['openai', 'openaiCompatible', 'groq', ...(options.azure ? ['azure'] : [])];
+  const lenient = providers.map((name) => [name, { strictJsonSchema: false, ...options[name] }]);
   return { ...options, ...Object.fromEntries(lenient) };
 }
 

@@ -7,16 +7,19 @@ import { TaskError } from '../../definitions/errors.js';
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*(?:"|$)/.source;
 const COMMENT = /\/\/[^\n]*|\/\*.*?(?:\*\/|$)/.source;
 /** Reasoning models served by Ollama or vLLM think aloud first, and some templates leave out the opening tag. */
-const THOUGHTS = /^(?:<think(?:ing)?>.*?(?:<\/think(?:ing)?>|$)|(?![{[`]).*?<\/think(?:ing)?>(?=\s*[{`\n]))/s;
+const THOUGHTS =
+  /^(?:[<[](think|thinking|thought|reasoning)[>\]].*?(?:[<[]\/\1[>\]]|$)|(?![{[`]).*?<\/think(?:ing)?>(?=\s*[{`\n]))/is;
 const WHOLLY_FENCED = /^```(?:json\w*|js|javascript)?(.*)```$/is;
 const OPEN_FENCE = /```\w*\s*$/;
 
 const invalid = (fault: string): TaskError => new TaskError(`The model's answer ${fault}.`, { kind: 'invalid_output' });
 
-/** The text as valid JSON, if all that it has wrong is comments, trailing commas or line ends inside strings. */
+/** The text as valid JSON, if all that it has wrong is comments, trailing commas, or line ends or `\'` in strings. */
 function tidied(text: string): string | undefined {
   const escaped = (string: string): string =>
-    string.replace(/[\n\r\t]/g, (space) => JSON.stringify(space).slice(1, -1));
+    string
+      .replace(/\\./gs, (pair) => (pair === "\\'" ? "'" : pair))
+      .replace(/[\n\r\t]/g, (space) => JSON.stringify(space).slice(1, -1));
   const json = text
     .replace(new RegExp(`(${STRING})|${COMMENT}`, 'gs'), (_all, string?: string) => (string ? escaped(string) : ' '))
     .replace(new RegExp(`(${STRING})|,(?=\\s*[}\\]])`, 'gs'), '$1');

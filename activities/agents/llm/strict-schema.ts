@@ -3,6 +3,8 @@
 import { type Schema, takesNull } from './empty-fields.js';
 
 const FORMATS = ['date-time', 'time', 'date', 'duration', 'email', 'hostname', 'ipv4', 'ipv6', 'uuid'];
+/** Its engine has no lookaround, which zod's patterns for durations and host names use, and no back references. */
+const BEYOND_ENGINE = /\(\?<?[=!]|\\[1-9k]/;
 
 /**
  * The schema with every field required, and `null` standing for one that is left out. Undefined if strict mode cannot
@@ -17,10 +19,11 @@ export function strictSchema(root: Schema): Schema | undefined {
     // A reference may have nothing beside it. Zod wraps one that has in a list of one.
     const $ref = part.$ref ?? (part.allOf?.length === 1 ? part.allOf[0]?.$ref : undefined);
     if ($ref && part !== root) return { $ref };
-    // The task's own schema applies defaults and checks formats.
-    const { default: _, format, oneOf, anyOf = oneOf, ...strict } = part;
+    // The task's own schema applies defaults and checks formats and patterns.
+    const { default: _, format, pattern, oneOf, anyOf = oneOf, ...strict } = part;
     const { type, items, definitions, properties, required = [], additionalProperties } = part;
     if (format && FORMATS.includes(format)) strict.format = format;
+    if (pattern && !BEYOND_ENGINE.test(pattern)) strict.pattern = pattern;
     if (definitions) strict.definitions = mapped(definitions, convert);
     if (anyOf) strict.anyOf = anyOf.map(convert);
     if (type === 'array' && typeof items === 'object' && !Array.isArray(items)) strict.items = convert(items);

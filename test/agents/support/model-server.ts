@@ -25,6 +25,8 @@ function breaksStrictMode(schema): boolean {
     !type && anyOf.length === 0,
     ['oneOf', 'allOf', 'not', 'propertyNames', 'default'].some((keyword) => keyword in schema),
     !/^(date-time|time|date|duration|email|hostname|ipv4|ipv6|uuid)$/.test(format),
+    // The guide does not say so, but the API answers "regex lookaround is not supported".
+    /\(\?<?[=!]/.test(schema.pattern ?? ''),
     type === 'object' && schema.additionalProperties !== false,
     Object.keys(properties).some((name) => !required.includes(name)),
   ];
