@@ -64,6 +64,13 @@ test('no content of a result is dropped without a word', async () => {
   const beside = read({ ...fetched, structuredContent: { ok: true } }, z.object({ ok: z.boolean() }));
   expect((await failureOf(beside)).message).toContain('dropped (resource)');
 
+  const structuredContent = { terms: 'Pay in "30" days', days: 30 };
+  const summary = read({ content: [text('Fetched.')], structuredContent }, z.string());
+  expect((await failureOf(summary)).message).toContain('dropped (structuredContent)');
+  for (const said of [JSON.stringify(structuredContent), 'It says: Pay in "30" days.']) {
+    expect(await read({ content: [text(said)], structuredContent }, z.string())).toBe(said);
+  }
+
   for (const block of [
     { type: 'image', mimeType: 'image/png', data: 'AAAA' },
     { type: 'audio', mimeType: 'audio/wav', data: 'AAAA' },
@@ -75,6 +82,16 @@ test('no content of a result is dropped without a word', async () => {
     expect(await read({ content }, z.unknown(), { output: (result) => result.content[1] })).toEqual(block);
     expect(await read({ content, structuredContent: { block } }, z.unknown())).toEqual({ block });
     expect(await server.action('plain')(actionContext(call({ content })))).toEqual({ content });
+  }
+});
+
+test('a schema that waits, or throws on a reading that is not meant, takes a result', async () => {
+  const server = open(rawServer);
+  const result = JSON.stringify({ content: [text(`{"id":${LONG}}`)] });
+  const waiting = z.object({ id: z.string().refine(async () => true) });
+  const throwing = z.preprocess((row) => row.id.trim(), z.string());
+  for (const schema of [waiting, throwing]) {
+    expect(await server.tool('plain')({ result }, agentContext(schema))).toEqual({ id: LONG });
   }
 });
 

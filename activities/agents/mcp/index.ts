@@ -63,7 +63,7 @@ export function mcp(address: McpAddress): McpServer {
         const result = await succeeded(name, callTool(connection, { name, arguments: values }, context));
         if (!options.output) return outputOf(result, context.task.output) as never;
         const output = await options.output({ ...result, text: textOf(result) });
-        refuseLongNumbers(output, quotedIn(result), context.task.output);
+        await refuseLongNumbers(output, quotedIn(result), context.task.output);
         return output as never;
       };
       return Object.assign(agent, { close });

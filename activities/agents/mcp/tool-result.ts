@@ -2,6 +2,7 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client'
 import type { z } from 'zod';
 import { isObject, shorten } from '../../../workflows/core/values/json.js';
 import { TaskError } from '../../definitions/errors.js';
+import { parse } from '../../definitions/parse.js';
 import { parseQuoting, type QuotedNumber, quotedIn, valueAt } from './quoted-numbers.js';
 
 function textIn(block: ContentBlock): string | undefined {
@@ -26,6 +27,25 @@ function lostIn(form: 'text' | 'structure', { content, structuredContent }: Call
   return content.filter((block) => block.type !== 'text' && !holds(payloadOf(block)));
 }
 
+function valuesIn(data: unknown): string[] {
+  // A flag such as `success` stands beside the text of many tools, and tells what the text does.
+  if (data === null || data === undefined || data === true) return [];
+  return typeof data === 'object' ? Object.values(data).flatMap(valuesIn) : [String(data)];
+}
+
+/** Whether the text says all that the structured content does, in words or as JSON. */
+function restates(result: CallToolResult): boolean {
+  const asJson = result.content.flatMap((block) => valuesIn(textAsJson(textIn(block) ?? '').value));
+  const [text, whole] = [textOf(result), new Set(asJson)];
+  return valuesIn(result.structuredContent).every((value) => whole.has(value) || text.includes(value));
+}
+
+/** The kinds of content that would be lost if this form stood for the result. */
+function kindsLostIn(form: 'text' | 'structure', result: CallToolResult): string[] {
+  const kinds = [...new Set(lostIn(form, result).map(({ type }) => type))];
+  return form === 'text' && !restates(result) ? [...kinds, 'structuredContent'] : kinds;
+}
+
 /** What an action records: the plainest form that loses nothing. */
 export function recordOf(result: CallToolResult): unknown {
   const { content, structuredContent } = result;
@@ -35,10 +55,11 @@ export function recordOf(result: CallToolResult): unknown {
 }
 
 /** Without this, the task would only say that it got a string where it wanted a number. */
-export function refuseLongNumbers(output: unknown, quoted: QuotedNumber[], schema: z.ZodType): void {
+export async function refuseLongNumbers(output: unknown, quoted: QuotedNumber[], schema: z.ZodType): Promise<void> {
   if (quoted.length === 0) return;
   const digits = new Set<unknown>(quoted.map((number) => number.digits));
-  const { data, error } = schema.safeParse(output);
+  // A schema that throws is reported when the worker checks the output.
+  const { data, error } = (await schema.safeParseAsync(output).catch(() => undefined)) ?? {};
   const places = error ? error.issues.map(({ path }) => path) : quoted.map(({ path }) => path);
   // A schema that coerces takes the digits, and rounds them.
   const path = places.find((at) => digits.has(valueAt(output, at)) && (error || typeof valueAt(data, at) === 'number'));
@@ -72,21 +93,30 @@ function structureOf(result: CallToolResult, schema: z.ZodType): Reading[] {
   return [{ form: 'structure', value, quoted }];
 }
 
+/** The first that fits and loses nothing, or else the first that fits. */
+async function bestOf(readings: Reading[], result: CallToolResult, schema: z.ZodType): Promise<Reading | undefined> {
+  let fitting: Reading | undefined;
+  for (const reading of readings) {
+    if ('fields' in (await parse(schema, reading.value))) continue;
+    if (kindsLostIn(reading.form, result).length === 0) return reading;
+    fitting ??= reading;
+  }
+  return fitting;
+}
+
 /** The first of the structured content, the text and the text read as JSON that fits the schema and loses nothing. */
-export function outputOf(result: CallToolResult, schema: z.ZodType): unknown {
+export async function outputOf(result: CallToolResult, schema: z.ZodType): Promise<unknown> {
   const text = textOf(result);
   const [structure, json] = [structureOf(result, schema), textAsJson(text)];
   const readings: Reading[] = [...structure, { form: 'text', value: text, quoted: [] }, json];
-  const fits = ({ value }: Reading): boolean => schema.safeParse(value).success;
-  const whole = readings.find((reading) => fits(reading) && lostIn(reading.form, result).length === 0);
-  const { form, value, quoted } = whole ?? readings.find(fits) ?? structure[0] ?? json;
-  const lost = [...new Set(lostIn(form, result).map(({ type }) => type))].join(', ');
+  const { form, value, quoted } = (await bestOf(readings, result, schema)) ?? structure[0] ?? json;
+  const lost = kindsLostIn(form, result).join(', ');
   if (lost) {
-    const advice = 'Give tool() an `output` function that takes what the task needs from `content`.';
+    const advice = 'Give tool() an `output` function that takes what the task needs from the result.';
     throw new TaskError(`The tool's result has content that would be dropped (${lost}). ${advice}`, {
       kind: 'invalid_output',
     });
   }
-  refuseLongNumbers(value, quoted, schema);
+  await refuseLongNumbers(value, quoted, schema);
   return value;
 }
