@@ -3,7 +3,7 @@
 import { isAsyncFunction } from 'node:util/types';
 import { z } from 'zod';
 import { canonical } from '../../workflows/core/values/json.js';
-import { definitionOf, isOverwrite, partsOf, type Schema, withParts } from './schema-parts.js';
+import { definitionOf, isOverwrite, MOST_PARTS, partsOf, type Schema, withParts } from './schema-parts.js';
 
 /** Whether the schema's `input` or its `output` travels as JSON. */
 export type Side = 'input' | 'output';
@@ -24,8 +24,6 @@ const INSTEAD: Record<string, string> = {
   function: 'plain data',
 };
 
-/** A function that builds a recursive schema anew at each level has no end. */
-const MOST_PARTS = 1000;
 const SAMPLES = [12, 1.5, '12', ' Ab,c ', '2027-01-02', '2027-01-02T03:04:05Z', 'yes', true, ['b', 'a']];
 
 const at = (path: Path): string => (path.length > 0 ? ` at ${path.join('.')}` : '');
@@ -52,6 +50,10 @@ export function faultOfSchema(root: Schema, side: Side): string | undefined {
     const type = typeOf(schema, side);
     if (mayBeAbsent && (type === 'undefined' || type === 'void')) return undefined;
     if (INSTEAD[type]) return `has z.${type}()${at(path)}, which JSON cannot hold. Use ${INSTEAD[type]}.`;
+    const { Class } = schema._zod.bag;
+    if (typeof Class === 'function' && Class !== Object && Class !== Array) {
+      return `has z.instanceof(${Class.name})${at(path)}, which JSON cannot hold. Use plain data.`;
+    }
     if (seen.has(schema) || seen.size >= MOST_PARTS) return undefined;
     seen.add(schema);
     const faults = partsOn(side, schema).map(([part, field]) =>

@@ -8,6 +8,9 @@ export type Definition = z.core.$ZodTypes['_zod']['def'];
 /** The fields of a definition that hold a schema, or a list of them. */
 const HOLDERS = 'catchall element items rest keyType valueType options left right innerType in out'.split(' ');
 
+/** A function that builds a recursive schema anew at each level has no end. */
+export const MOST_PARTS = 1000;
+
 export const definitionOf = (schema: Schema): Definition => schema._zod.def as Definition;
 
 /** A copy of one schema, with `replace` applied to the schemas directly inside it. */
@@ -34,3 +37,12 @@ export function partsOf(schema: Schema): [part: Schema, field?: string][] {
 
 export const isOverwrite = (check: z.core.$ZodCheck<never>): check is z.core.$ZodCheckOverwrite =>
   check._zod.def.check === 'overwrite';
+
+export function hasPipe(root: Schema): boolean {
+  const parts = new Set([root]);
+  for (const schema of parts) {
+    if (definitionOf(schema).type === 'pipe') return true;
+    if (parts.size < MOST_PARTS) for (const [part] of partsOf(schema)) parts.add(part);
+  }
+  return false;
+}

@@ -5,7 +5,7 @@
 
 import { z } from 'zod';
 import { canonical } from '../../workflows/core/values/json.js';
-import { definitionOf, isOverwrite, type Schema, withParts } from './schema-parts.js';
+import { definitionOf, hasPipe, isOverwrite, type Schema, withParts } from './schema-parts.js';
 
 type Check = z.core.$ZodCheck<unknown>;
 type Fault = { path?: PropertyKey[]; message: string };
@@ -127,6 +127,7 @@ export function storedForm(root: Schema, origins: Origins): z.ZodType {
       }
       case 'union':
         if ('discriminator' in definition) return checked(() => unionOf(schema, definition.options.map(formOf)));
+        if (hasPipe(schema)) return checked(() => overlapping(definition.options.map(formOf)));
     }
     return withParts(schema, formOf, { checks });
   }
@@ -141,5 +142,16 @@ const filledInBy = (schema: Schema): z.ZodTransform =>
 function unionOf(schema: Schema, options: Schema[]): Schema {
   const { discriminator } = schema._zod.def as z.core.$ZodDiscriminatedUnionDef;
   const told = options.every((option) => option._zod.propValues?.[discriminator]?.size);
-  return told ? withParts(schema, (part) => part, { options, checks: [] }) : z.union(options);
+  return told ? withParts(schema, (part) => part, { options, checks: [] }) : overlapping(options);
+}
+
+/** What one option has converted can fit another too, which must not then strip the fields that it does not know. */
+function overlapping(options: Schema[]): Schema {
+  const strips = (option: Schema): boolean => {
+    const definition = definitionOf(option);
+    return definition.type === 'object' && !definition.catchall;
+  };
+  const whole = (option: Schema): Schema =>
+    strips(option) ? withParts(option, (part) => part, { catchall: z.never() }) : option;
+  return z.union([...options.map(whole), ...options.filter(strips)]);
 }

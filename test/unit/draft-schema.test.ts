@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import * as mini from 'zod/mini';
 import { misfitOf, takeEdit } from '../../activities/definitions/draft-schema.js';
+import { faultOfSchema } from '../../activities/definitions/schema-faults.js';
 
 const toCents = (dollars) => dollars * 100;
 const dollars = z.number().max(50);
@@ -118,4 +119,21 @@ test.each([
   expect(await misfitOf(schema, { amount: 100, memo: 'Broken' })).toEqual([
     { path, message: expect.stringMatching(message) },
   ]);
+});
+
+test.each([
+  [
+    z.union([z.object({ to: z.string() }), z.object({ to: z.int().transform(String), fee: z.int() })]),
+    { to: 1, fee: 2 },
+  ],
+  [z.union([z.object({ to: z.string() }), z.string().transform((to) => ({ to, fee: 2 }))]), '1'],
+  [z.xor([z.string().transform((to) => ({ to, fee: 2 })), z.int().transform(() => ({ to: '', fee: 0 }))]), '1'],
+])('what one option of a union converted is not taken for another option (%#)', async (schema, given) => {
+  const draft = schema.parse(given);
+  expect(await misfitOf(schema, draft)).toEqual([]);
+  expect(await takeEdit(schema, draft, { to: '7', fee: 2 })).toEqual({ value: { to: '7', fee: 2 } });
+});
+
+test('an instance of a class is refused with the schema', () => {
+  expect(faultOfSchema(z.object({ link: z.instanceof(URL) }), 'output')).toContain('z.instanceof(URL) at link');
 });
