@@ -28,8 +28,9 @@ export function hideSecrets(text: string, secrets: string[] = environmentSecrets
 function readThrown(thrown: unknown): { text: string; label: string; within: unknown[] } {
   try {
     if (thrown !== Object(thrown)) return { text: String(thrown), label: '', within: [] };
-    const { message, name, code, cause, error, errors } = thrown as Record<string, unknown>;
-    const within = [cause, error, ...(Array.isArray(errors) ? errors.slice(0, MOST_REASONS) : [])];
+    const { message, name, code, cause, error, suppressed, reason, errors } = thrown as Record<string, unknown>;
+    const listed = [message, errors].flatMap((list) => (Array.isArray(list) ? list.slice(0, MOST_REASONS) : []));
+    const within = [cause, error, suppressed, reason, ...listed];
     const label = [code, name].find((word) => typeof word === 'string');
     const text = typeof message === 'string' ? message : '';
     return { text, label: label ?? '', within: within.filter((part) => part != null) };

@@ -29,6 +29,13 @@ test.each([
   ['a secret in a cause', () => caused('a', caused('b', new Error('GET /?token=abc'))), 'a: b: GET /?token=[hidden]'],
   ["an API's reply", () => ({ error: { message: 'No funds' }, request: { card: '4242' } }), 'No funds'],
   ['an error from another realm', () => runInNewContext('new Error("elsewhere")'), 'elsewhere'],
+  [
+    'an error that a disposal hid',
+    () => ({ message: 'Suppressed', error: 'closed', suppressed: new Error('disk full') }),
+    'Suppressed: closed; disk full',
+  ],
+  ['a settled promise', () => ({ status: 'rejected', reason: new Error('disk full') }), 'disk full'],
+  ['a list of messages', () => ({ statusCode: 400, message: ['No amount', 'No order'] }), 'No amount; No order'],
   ['a code alone', () => ({ code: 'ENOSPC' }), 'ENOSPC'],
   ['an empty message', () => new TypeError(), 'TypeError'],
   ['a message that is no text', () => Object.assign(new Error(), { message: {} }), 'Error'],
