@@ -8,6 +8,7 @@ import {
   type FirstAnswer,
   firstAnswerOf,
 } from '../../workflows/core/record/first-answer.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
 import type { Countersign, RunSummary } from '../types.js';
 
 const LATEST_RUNS = 200;
@@ -25,7 +26,12 @@ export function approvalReader(
       return { verdict: request?.kind === 'confirmation' ? verdict : undefined, tookMs };
     },
   });
-  const read = (run: RunSummary): Promise<Answered> => answers.forceFetch(run.executionId, { context: run });
+  // The list can still name a run that has been deleted. One such run must not cost the figures of all others.
+  const read = (run: RunSummary): Promise<Answered> =>
+    answers.forceFetch(run.executionId, { context: run }).catch((error: unknown) => {
+      if (error instanceof CountersignError && ['not_found', 'no_worker'].includes(error.code)) return { tookMs: 0 };
+      throw error;
+    });
   return async (job) => {
     const { items } = await client.runs({ job, finished: true, asked: true, pageSize: LATEST_RUNS });
     return approvalStatsOf(await Readable.from(items).map(read, { concurrency: CONCURRENCY }).toArray());

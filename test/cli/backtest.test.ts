@@ -84,3 +84,29 @@ test('a policy is tried on past runs, from the server and from an export, and st
     },
   ]);
 });
+
+/** An exported run whose drafts people answered in turn, each as `[kind, amount, decision]`. */
+function exportedRun(ticket, minute, ...asked) {
+  const at = `2027-01-02T10:0${minute}:00.000Z`;
+  const draftOf = (amount) => ({ order: 'O-1', amount });
+  return JSON.stringify({
+    ...{ format: 2, runId: ticket, job: 'refund', startedAt: at, endedAt: at, input: { ticket, ...draftOf(1) } },
+    ...{ facts: { left: 120 }, evidence: [], answers: [] },
+    rounds: asked.map(([, amount], index) => ({ round: index + 1, draft: draftOf(amount), problems: [] })),
+    requests: asked.map(([kind, , decision], index) => ({ kind, round: index + 1, decision, openedAt: at })),
+  });
+}
+
+test('a rejection is found after a retry and in joined exports, whatever the job file logs or leaves open', async () => {
+  const folder = await mkdtemp(join(tmpdir(), 'countersign-backtest-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const file = join(folder, 'job.ts');
+  const limits = `{ free: { max: 2, per: '1 day', only: 'auto' } }`;
+  const rules = jobFile('refund', { check: 'draft.amount > left', policy: 'true', limits });
+  await writeFile(file, `${rules} console.log('Connected.'); setInterval(() => {}, 1000);`);
+  const approved = exportedRun('T-1', 1, ['confirmation', 10, 'approve']);
+  const retried = exportedRun('T-2', 2, ['case', 500, 'retry'], ['confirmation', 10, 'reject']);
+  const input = [approved, approved, retried].join('\n');
+  const { code, stdout } = await countersign(['backtest', file, '--json', '--export', '-'], { input });
+  expect({ code, ...JSON.parse(stdout) }).toMatchObject({ code: 1, runs: 2, objected: [{ runId: 'T-2' }] });
+});

@@ -17,7 +17,9 @@ export interface FirstAnswer {
 const OBJECTIONS: (Decision | undefined)[] = ['reject', 'edit', 'send_back'];
 
 export function firstAnswerOf({ requests, rounds }: RunRecord): FirstAnswer | undefined {
-  const asked = requests.filter(({ kind, round }) => {
+  const asked = requests.filter(({ kind, round, decision }) => {
+    // After a retry the policy may still do without people, so the next draft is the one to try it on.
+    if (decision === 'retry') return false;
     const { draft, draftOmitted } = rounds.find((one) => one.round === round) ?? {};
     return (kind === 'confirmation' || kind === 'case') && (draft !== undefined || draftOmitted);
   });
