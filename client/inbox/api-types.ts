@@ -27,7 +27,7 @@ export interface RunView {
   record: RunRecord;
   /** By request id, why this person's vote on an open request would be refused. */
   cannotVote: Record<string, Refusal | undefined>;
-  /** By request id, where the inbox signs: a sealed note of what this view shows, to send back with an answer. */
+  /** By request id, where the inbox signs: a note of what this view shows, to send back with an answer. */
   shown?: Record<string, string>;
   temporalUrl?: string;
 }

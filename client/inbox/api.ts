@@ -12,7 +12,7 @@ import type { Inbox } from './inbox.js';
 import { createAllowance, createListPacer } from './pacing.js';
 import { createEndings, readRun, requireReader } from './reading.js';
 import { asRefused, Refused } from './refused.js';
-import { openShown, sealShown } from './shown.js';
+import { noteShown, readShown } from './shown.js';
 import { sessionOf } from './sign-in.js';
 
 type SignedIn = { Variables: { me: Me } };
@@ -70,14 +70,14 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       const record = await readRun(client, parse(RunQuery, queryOf(context)).id, context.var.me);
       const open = openRequests(record);
       const cannotVote = Object.fromEntries(open.map((request) => [request.id, whyNot(request, context.var.me)]));
-      const shown = await sealShown(inbox, context.var.me, record);
+      const shown = noteShown(settings, context.var.me, record);
       const view: RunView = { record, cannotVote, shown, temporalUrl: await webUiLink(client, record.runId) };
       return context.json(view as object);
     })
     .post('/answers', async (context) => {
-      const { shown: sealed, ...body } = parse(AnswerInput, readBody(await context.req.text()));
+      const { shown: note, ...body } = parse(AnswerInput, readBody(await context.req.text()));
       await requireReader(client, body, context.var.me);
-      const shown = await openShown(inbox, context.var.me, body, sealed);
+      const shown = readShown(settings, context.var.me, body, note);
       const verdict = await sendAnswer(context.var.me, 'inbox', body, shown);
       return context.json<Verdict>(verdict, VERDICT_STATUSES[verdict.status]);
     })

@@ -2,7 +2,7 @@ import { hkdfSync } from 'node:crypto';
 import { EncryptJWT, jwtDecrypt } from 'jose';
 
 /** What was sealed for one purpose opens for no other. */
-export type Purpose = 'session' | 'sign-in' | 'link' | 'shown';
+export type Purpose = 'session' | 'sign-in' | 'link';
 
 export interface Seal {
   close(purpose: Purpose, value: object, lifeSeconds: number): Promise<string>;

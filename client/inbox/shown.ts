@@ -1,49 +1,53 @@
 /**
- * What a page showed, so that the inbox signs for that and not for what the run says later. The page holds it sealed,
- * so any inbox with the same secret can sign, and needs no worker to.
+ * What a page showed, so that the inbox signs for that and not for what the run says later. The page holds the note,
+ * under a MAC, so any inbox with the same secret can sign, and needs no worker to. Each poll of a page makes one, and a
+ * seal would cost as much as the signature.
  */
 
+import { createHmac, timingSafeEqual } from 'node:crypto';
 import { isJobRun } from '../../workflows/core/approval/access.js';
 import { openRequests } from '../../workflows/core/approval/request.js';
 import { type Shown, shownOf } from '../../workflows/core/approval/signed.js';
 import type { RunRecord } from '../../workflows/core/protocol/record.js';
 import { normalise, type Person } from '../../workflows/core/values/people.js';
+import { textOfKey } from '../signing/keys.js';
 import { digest } from '../signing/signatures.js';
 import type { AnswerBody, RunView } from './api-types.js';
-import type { Inbox } from './inbox.js';
 import { Refused } from './refused.js';
+import type { InboxSettings } from './settings.js';
 
-const LIFE_SECONDS = 86_400;
+const LIFE_MS = 86_400_000;
 
-interface Note {
-  to: string;
-  shown: Shown;
+type Secrets = Pick<InboxSettings, 'secret' | 'signingKey'>;
+type Answered = Pick<AnswerBody, 'runId' | 'requestId'>;
+
+function withMac(
+  { secret, signingKey }: Secrets,
+  { name }: Person,
+  { runId, requestId }: Answered,
+  body: string,
+): string {
+  const key = secret ?? (signingKey ? textOfKey(signingKey) : '');
+  const covered = JSON.stringify(['countersign shown', name, runId, normalise(requestId), body]);
+  return `${body}.${createHmac('sha256', key).update(covered).digest('base64url')}`;
 }
 
-const addressOf = ({ name }: Person, runId: string, requestId: string): string =>
-  digest([name, runId, normalise(requestId)]);
-
-export async function sealShown(
-  { seal, settings }: Inbox,
-  person: Person,
-  record: RunRecord,
-): Promise<RunView['shown']> {
-  if (!settings.signingKey || !isJobRun(record)) return undefined;
-  const sealed = openRequests(record).map(async (request) => {
-    const note: Note = { to: addressOf(person, record.runId, request.id), shown: shownOf(record, request, digest) };
-    return [request.id, await seal.close('shown', note, LIFE_SECONDS)];
+export function noteShown(secrets: Secrets, person: Person, record: RunRecord): RunView['shown'] {
+  if (!secrets.signingKey || !isJobRun(record)) return undefined;
+  const notes = openRequests(record).map((request) => {
+    const body = Buffer.from(JSON.stringify([shownOf(record, request, digest), Date.now()])).toString('base64url');
+    return [request.id, withMac(secrets, person, { runId: record.runId, requestId: request.id }, body)];
   });
-  return Object.fromEntries(await Promise.all(sealed));
+  return Object.fromEntries(notes);
 }
 
-export async function openShown(
-  { seal }: Inbox,
-  person: Person,
-  { runId, requestId }: AnswerBody,
-  sealed?: string,
-): Promise<Shown | undefined> {
-  if (sealed === undefined) return undefined;
-  const note = await seal.open<Note>('shown', sealed);
-  if (note?.to === addressOf(person, runId, requestId)) return note.shown;
+export function readShown(secrets: Secrets, person: Person, answered: Answered, note?: string): Shown | undefined {
+  if (note === undefined || !secrets.signingKey) return undefined;
+  const [body = ''] = note.split('.');
+  const [given, expected] = [Buffer.from(note), Buffer.from(withMac(secrets, person, answered, body))];
+  if (given.length === expected.length && timingSafeEqual(given, expected)) {
+    const [shown, atMs] = JSON.parse(Buffer.from(body, 'base64url').toString()) as [Shown, number];
+    if (Date.now() - atMs < LIFE_MS) return shown;
+  }
   throw new Refused('invalid_input', 'The inbox did not show you this request within the last day. Reload the page.');
 }

@@ -1,5 +1,6 @@
 import { ActionRefused } from 'countersign';
-import { expect, test } from 'vitest';
+import { testRun } from 'countersign/testing';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { examine } from '../../worker/cli/set-up/doctor.js';
 import { countersign, jsonLines } from '../cli/command.js';
 import { temporalAddress } from '../support/server.js';
@@ -181,4 +182,14 @@ test('where an automatic run has changed what its policy read, a person signs be
   expect([records.map(({ status }) => status), shop.ledger.length]).toEqual([['completed', 'completed'], 2]);
   expect(await verify(records, publicKeys)).toMatchObject({ code: 1, totals: { automatic: 2, failed: 2 } });
   expect(await verify(records, publicKeys, '--allow-automatic')).toMatchObject({ code: 0, totals: { automatic: 2 } });
+});
+
+test("a worker takes its keys from the variable, and a job's own tests do not", async () => {
+  vi.stubEnv('COUNTERSIGN_PUBLIC_KEYS', inbox.publicKey);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const refund = ticketJob(newShop(), { lock: false });
+  const run = await (await serve(refund)).ticket(1);
+  expect(await run.approve()).toMatchObject({ reason: 'unsigned' });
+  const tested = await testRun(refund, { input: { ticket: 'T', order: 'A', amount: 1 }, answers: ['yes'] });
+  expect(tested.status).toBe('completed');
 });

@@ -16,7 +16,11 @@ afterAll(() => rmSync(cwd, { recursive: true }));
 function dev(...args: string[]) {
   const running = launch(['dev', ...ANY_PORTS, ...args], {
     cwd,
-    env: { TEMPORAL_API_KEY: 'meant-for-another-server' },
+    env: {
+      TEMPORAL_API_KEY: 'meant-for-another-server',
+      COUNTERSIGN_PUBLIC_KEYS: 'of-production.pub',
+      COUNTERSIGN_SIGNING_KEY: 'of-production.key',
+    },
   });
   onTestFinished(async () => {
     running.child.kill();
