@@ -193,3 +193,16 @@ test("a worker takes its keys from the variable, and a job's own tests do not", 
   const tested = await testRun(refund, { input: { ticket: 'T', order: 'A', amount: 1 }, answers: ['yes'] });
   expect(tested.status).toBe('completed');
 });
+
+test('a signed approval does not carry an override that nobody signed', async () => {
+  const shop = newShop();
+  const refund = ticketJob(shop, { cases: { overridable: ['too_much'] } });
+  const { ticket, deploy } = await serve(refund);
+  const run = await ticket(500);
+  const asCase = await run.asked();
+  await run.answer(asCase, 'override', 'lead', { note: 'Trust me.' });
+  const toApprove = await run.asked(asCase);
+  await deploy(refund, { publicKeys });
+  await inbox.answer(run, toApprove, 'yes');
+  expect([(await run.asked(toApprove)).kind, shop.ledger]).toEqual(['case', []]);
+});
