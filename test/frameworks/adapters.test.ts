@@ -1,6 +1,6 @@
 /** Each real framework, with a scripted model, against a real worker and inbox. */
 
-import { fork } from 'node:child_process';
+import { execFile, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -128,3 +128,12 @@ test('an agent whose inbox is away pauses, and is not told of a failure that it 
     1,
   ]);
 });
+
+test("the adapters and their agents fit the frameworks' real types", async () => {
+  const faults = await new Promise((resolve) => {
+    execFile('node_modules/.bin/tsc', ['-p', 'examples/airline/frameworks'], (error, output) =>
+      resolve(error && output),
+    );
+  });
+  expect(faults).toBeNull();
+}, 240_000);
