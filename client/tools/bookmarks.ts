@@ -8,7 +8,8 @@ import { MEMO, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { unlessNotFound } from '../temporal/faults.js';
 
 /** Then it times out, and is kept for the namespace's retention period. */
-const OPEN_FOR = '90 days';
+const OPEN_DAYS = 90;
+const DAY_MS = 24 * 60 * 60_000;
 
 const idOf = (name: string): string => `bookmark:${name}`;
 
@@ -22,8 +23,9 @@ async function write(temporal: Client, name: string, number: number, replace: bo
     workflowId: idOf(name),
     taskQueue: WORKFLOWS.bookmark,
     memo: { [MEMO.bookmark]: number },
-    startDelay: OPEN_FOR,
-    workflowExecutionTimeout: '1 second',
+    // It times out before it would have a task.
+    startDelay: (OPEN_DAYS + 1) * DAY_MS,
+    workflowExecutionTimeout: OPEN_DAYS * DAY_MS,
     workflowIdConflictPolicy: replace ? 'TERMINATE_EXISTING' : 'FAIL',
     workflowIdReusePolicy: replace ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
     staticSummary: 'Remembers which run a tool call belongs to',

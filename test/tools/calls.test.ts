@@ -66,6 +66,9 @@ test('an identical call joins a pending one, and finds that run again after newe
   });
   await vi.waitFor(() => expect(client.get(first.runId)).rejects.toThrow(), { timeout: 60_000, interval: 250 });
   expect(await call(30, { callId: 'c' })).toEqual(second);
+  const bookmark = client.temporal.workflow.getHandle(`bookmark:${second.runId.replace(/\d+$/, '')}`);
+  const [{ workflowExecutionStartedEventAttributes: started }] = (await bookmark.fetchHistory()).events;
+  expect((Number(started.workflowExecutionExpirationTime.seconds) - Date.now() / 1000) / 86_400).toBeCloseTo(90, 1);
   let release;
   shop.held = new Promise((resolve) => {
     release = resolve;
