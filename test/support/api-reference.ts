@@ -25,7 +25,7 @@ interface Entry {
 const anchorOf = (title: string): string =>
   title
     .toLowerCase()
-    .replace(/[^\w ]/g, '')
+    .replace(/[^\w -]/g, '')
     .replaceAll(' ', '-');
 const linkTo = (text: string, title: string): string => `[\`${text}\`](#${anchorOf(title)})`;
 
