@@ -100,6 +100,17 @@ export function storedForm(root: Schema, origins: Origins): z.ZodType {
     return forms.get(schema) as Schema;
   }
 
+  /** An option that ends in a transform would take anything that the others refuse, so it is held to the union's values. */
+  const optionOf =
+    (union: Schema) =>
+    (option: Schema): Schema => {
+      const definition = definitionOf(option);
+      const isOpen = definition.type === 'pipe' && definitionOf(definition.out).type === 'transform';
+      return isOpen ? z.pipe(formOf(option), anyResultOf(union, origins)) : formOf(option);
+    };
+  /** Makes the union's values known, whichever option took them. */
+  const noting = (union: Schema): Check => z.check(({ value }) => void origins.isTyped(union, value));
+
   function rebuilt(schema: Schema): Schema {
     const definition = definitionOf(schema);
     const checks = withoutOverwrites(schema, origins);
@@ -127,7 +138,8 @@ export function storedForm(root: Schema, origins: Origins): z.ZodType {
       }
       case 'union':
         if ('discriminator' in definition) return checked(() => unionOf(schema, definition.options.map(formOf)));
-        if (hasPipe(schema)) return checked(() => overlapping(definition.options.map(formOf)));
+        if (hasPipe(schema))
+          return checked(() => overlapping(definition.options.map(optionOf(schema))), noting(schema));
     }
     return withParts(schema, formOf, { checks });
   }

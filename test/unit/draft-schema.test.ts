@@ -137,3 +137,11 @@ test.each([
 test('an instance of a class is refused with the schema', () => {
   expect(faultOfSchema(z.object({ link: z.instanceof(URL) }), 'output')).toContain('z.instanceof(URL) at link');
 });
+
+test("an edit cannot change a field's type by way of a union's transform", async () => {
+  const schema = z.object({ amount: z.union([z.number(), z.string().transform(Number)]) });
+  expect(await takeEdit(schema, { amount: 5 }, { amount: 7 })).toEqual({ value: { amount: 7 } });
+  for (const amount of ['7', 'seven', null, {}]) {
+    expect(await takeEdit(schema, { amount: 5 }, { amount })).toMatchObject({ fields: [{ path: 'amount' }] });
+  }
+});
