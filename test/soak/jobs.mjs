@@ -8,7 +8,7 @@ import { ActionRefused, guard, job, source, task } from 'countersign';
 import { installRuntime, startWorker } from 'countersign/worker';
 import { z } from 'zod';
 
-const { address, bankUrl, suffix, approvers, cap, breakKey, changed } = JSON.parse(process.argv[2]);
+const { address, publicKey, bankUrl, suffix, approvers, cap, breakKey, changed } = JSON.parse(process.argv[2]);
 const Refund = z.object({
   ticket: z.string(),
   generation: z.int(),
@@ -102,5 +102,9 @@ function procedure() {
 // A worker must not outlive the process that kills it.
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 installRuntime({ level: 'silent' });
-await startWorker({ jobs: [refund('guarded', true), refund('unguarded', false), procedure()], address });
+await startWorker({
+  jobs: [refund('guarded', true), refund('unguarded', false), procedure()],
+  address,
+  publicKeys: publicKey ? [publicKey] : [],
+});
 process.send('ready');

@@ -31,8 +31,11 @@ export async function persist({ isOver }, call) {
 const ignoring = (code) => (error) => (error.code === code ? undefined : Promise.reject(error));
 
 async function seeRunThrough(world, { input, habit, shares }, runId) {
-  const { client, bank, isOver, onAnswer, untilAwake } = world;
+  const { client, inbox, bank, isOver, onAnswer, untilAwake } = world;
   const diary = { input, sent: [], record: undefined };
+
+  /** By request id, the record as it stood when people read it. */
+  const pages = new Map();
 
   const send = (request, line) =>
     persist(world, async () => {
@@ -46,7 +49,9 @@ async function seeRunThrough(world, { input, habit, shares }, runId) {
       diary.sent.push(entry);
       const { quorum: _, ...refund } = input;
       const draft = answer === 'edit' ? { ...refund, amount: amount + 1 } : undefined;
-      entry.verdict = await client.answer({ runId, requestId: request.id, by, answer, note, draft });
+      const given = { by, answer, note, draft };
+      const signature = await inbox.signFor(pages.get(request.id), request, given);
+      entry.verdict = await client.answer({ runId, requestId: request.id, ...given, signature });
     });
 
   async function settle(request) {
@@ -79,6 +84,7 @@ async function seeRunThrough(world, { input, habit, shares }, runId) {
       await sleep(400);
       continue;
     }
+    pages.set(request.id, record);
     const isHopeless = record.rounds.at(-1)?.problems.some(({ code }) => HOPELESS.includes(code));
     const earlier = answered.findLast(({ kind }) => kind === 'confirmation');
     if (request.kind === 'outcome') await settle(request);

@@ -40,7 +40,7 @@ async function answerTo({ bank, untilAwake }, { input, choice }, record, request
 
 /** Returns the diary of one procedure: what people sent, and its record once it has ended. */
 export async function seeProcedureThrough(world, plan) {
-  const { client, isOver } = world;
+  const { client, inbox, isOver } = world;
   const diary = { input: plan.input, sent: [], record: undefined };
   const run = await persist(world, () => client.start(plan.job, plan.input, { requester: 'agent' }));
   while (!isOver()) {
@@ -54,7 +54,8 @@ export async function seeProcedureThrough(world, plan) {
     const { name, ...said } = await answerTo(world, plan, record, request);
     const answer = { ...said, runId: run.runId, requestId: request.id, note: 'As planned.' };
     diary.sent.push({ ...answer, name, atMs: performance.now() });
-    await persist(world, () => client.answer(answer));
+    const signature = await inbox.signFor(record, request, answer);
+    await persist(world, () => client.answer({ ...answer, signature }));
   }
   return diary;
 }

@@ -8,6 +8,7 @@ import { parseArgs } from 'node:util';
 import { connect } from 'countersign/client';
 import { startServer } from 'countersign/worker';
 import { randomLcg } from 'd3-random';
+import { newSigner } from '../support/signing.js';
 import { startBank } from './bank.js';
 import { seeTicketThrough } from './people.js';
 import { planTickets } from './plans.js';
@@ -50,7 +51,15 @@ const bank = await startBank(async (call) => {
   if (call.operation === 'step') await killAtStep(call);
 });
 const suffix = `_${Date.now().toString(36)}`;
-const settings = { address, bankUrl: bank.url, suffix, breakKey: flags['break-key'], changed: false };
+const inbox = newSigner();
+const settings = {
+  publicKey: inbox.publicKey,
+  address,
+  bankUrl: bank.url,
+  suffix,
+  breakKey: flags['break-key'],
+  changed: false,
+};
 const workers = await Promise.all(Array.from({ length: workerCount }, () => startWorkerProcess(settings)));
 const client = await connect({ address });
 
@@ -151,7 +160,7 @@ async function work() {
     // Tickets do not outrun the disruptions, or the last of those would hit nothing.
     while (index > upcoming[0]?.after + IN_FLIGHT && !isOver()) await sleep(50);
     started++;
-    const kept = await seeTicketThrough({ client, bank, isOver, onAnswer, untilAwake: () => awake }, plan);
+    const kept = await seeTicketThrough({ client, inbox, bank, isOver, onAnswer, untilAwake: () => awake }, plan);
     diaries.push(...kept);
     if (kept.at(-1).record) lastEndAt = Date.now();
   }
@@ -160,7 +169,7 @@ async function work() {
 /** Procedures run among the tickets, and so meet their disruptions too. */
 async function carryOut(plan, index) {
   while (started < (0.8 * tickets * index) / procedurePlans.length && !isOver()) await sleep(200);
-  const diary = await seeProcedureThrough({ client, bank, isOver, untilAwake: () => awake }, plan);
+  const diary = await seeProcedureThrough({ client, inbox, bank, isOver, untilAwake: () => awake }, plan);
   procedures.push(diary);
   if (diary.record) lastEndAt = Date.now();
 }
