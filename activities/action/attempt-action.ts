@@ -19,10 +19,10 @@ import { Heartbeats } from '../heartbeats.js';
 import { messageOf } from '../secrets.js';
 import { believedAttempt } from './believed-attempt.js';
 import { callAction } from './call-action.js';
-import { type Attempt, type Clearance, clearFirst, clearLater, lookOnly, type Means, stoppedBy } from './clearance.js';
+import { type Attempt, type Clearance, clearFirst, clearLater, lookOnly, stoppedBy } from './clearance.js';
 import { getGoAhead } from './go-ahead.js';
 import { problemOf } from './read-sources.js';
-import type { Services } from './services.js';
+import type { Means, Services } from './services.js';
 
 type Ready = Clearance & { action: JobAction; goAhead: GoAhead };
 

@@ -8,21 +8,13 @@ import type { Claim, Problem, RunRecord } from '../../workflows/core/protocol/re
 import { checkCall } from '../../workflows/core/review/round.js';
 import { canonical } from '../../workflows/core/values/json.js';
 import type { Job } from '../definitions/job.js';
-import type { Registry } from '../definitions/registry.js';
-import type { Router } from '../routing/router.js';
 import { locksOf, spendsOf } from './claim.js';
 import { readSources } from './read-sources.js';
 import { checkApproval, type Recheck, recheck } from './recheck.js';
-import type { Services } from './services.js';
+import type { Means } from './services.js';
 
 /** The action starts within this time of the last read, or the sources are read again. */
 export const FRESH_MS = 5000;
-
-export interface Means {
-  registry: Registry;
-  router: Router;
-  services: Services;
-}
 
 export interface Attempt extends ActionAttempt, Means {
   sender: Sender;

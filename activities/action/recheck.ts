@@ -7,9 +7,8 @@ import { checkCall } from '../../workflows/core/review/round.js';
 import type { StepsRun } from '../../workflows/core/review/steps.js';
 import type { Job } from '../definitions/job.js';
 import { checkDraft } from '../review/checks.js';
-import type { Means } from './clearance.js';
 import { readSources } from './read-sources.js';
-import type { Services } from './services.js';
+import type { Means, Services } from './services.js';
 import { believedVotes, handlerHasSigned } from './signatures.js';
 
 type Attempt = ActionAttempt & { services: Services };

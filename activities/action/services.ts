@@ -2,6 +2,8 @@ import type { Keepers } from '../../workflows/core/acting/keepers.js';
 import type { Verifier } from '../../workflows/core/approval/signed.js';
 import type { LateResult, RunRecord } from '../../workflows/core/protocol/record.js';
 import type { EarlierRun } from '../../workflows/core/protocol/start.js';
+import type { Registry } from '../definitions/registry.js';
+import type { Router } from '../routing/router.js';
 
 /** What acting needs of the client. The worker hands it in, since activities import only core. */
 export interface Services {
@@ -18,4 +20,10 @@ export interface Services {
   reportLate(runId: string, late: LateResult): Promise<void>;
   /** Gives what is under way a little time to get through, and stops it. */
   close(): Promise<void>;
+}
+
+export interface Means {
+  registry: Registry;
+  router: Router;
+  services: Services;
 }

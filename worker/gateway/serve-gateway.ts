@@ -7,7 +7,7 @@ import { parseDuration } from '../../activities/definitions/read-options.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { approverList, durationMs, personName, quorumOf } from '../../workflows/core/values/options.js';
 import { ANYONE } from '../../workflows/core/values/people.js';
-import type { McpOptions } from '../cli/commands/mcp.js';
+import type { ServerOptions } from '../cli/options.js';
 import { stopRequested } from '../cli/stop-signal.js';
 import { installRuntime } from '../telemetry/runtime.js';
 import { outliveStrayErrors } from '../telemetry/stray-errors.js';
@@ -15,6 +15,24 @@ import { ExactStdio } from './exact-stdio.js';
 import { loadPolicy } from './policy.js';
 import { startGateway } from './start-gateway.js';
 import { upstreamOf } from './upstream-address.js';
+
+export interface McpOptions extends ServerOptions {
+  allow?: string[];
+  trustReadOnly?: boolean;
+  approver?: string[];
+  quorum?: number;
+  deadline: string;
+  notify?: string;
+  policy?: string;
+  publicKey?: string[];
+  trustSignals?: boolean;
+  env?: string[];
+  header?: string[];
+  name?: string;
+  id?: string;
+  requester: string;
+  wait: number;
+}
 
 async function loadNotifiers(file: string): Promise<Notifier[]> {
   const exported = await createJiti(import.meta.url)

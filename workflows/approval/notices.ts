@@ -2,7 +2,8 @@ import { workflowInfo } from '@temporalio/workflow';
 import { currentAttempt, iso } from '../core/approval/request.js';
 import type { Notice, NoticeEvent } from '../core/protocol/record.js';
 import type { Json } from '../core/values/json.js';
-import { type Channel, dispatch, type Outgoing } from '../notices/outbox.js';
+import { type Channel, dispatch } from '../notices/outbox.js';
+import type { Outgoing } from '../notices/outgoing.js';
 import { type RunState, replaceRequest, requestOf } from './run-state.js';
 
 export type { Channel };

@@ -10,7 +10,7 @@ import type { RequestRecord, RunRecord, Verdict } from '../core/protocol/record.
 import type { JobSpec } from '../core/protocol/spec.js';
 import { enter, fitRecord, limitComments, withRequest } from '../core/record/entries.js';
 import { asItWasJudged } from '../format-1/answers.js';
-import type { Undelivered } from '../notices/outbox.js';
+import type { Undelivered } from '../notices/outgoing.js';
 
 const REMEMBERED_VERDICTS = 500;
 

@@ -7,7 +7,8 @@ import type { LastNotices, NoticeOutcome } from '../core/protocol/notices.js';
 import { BOUNDS } from '../core/values/bounds.js';
 import { sizeInBytes } from '../core/values/json.js';
 import { callNotifier } from './call-notifier.js';
-import { failed, type Undelivered } from './outbox.js';
+import { failed } from './outbox.js';
+import type { Undelivered } from './outgoing.js';
 
 /** It also ends a workflow that no worker knows, as where a team's own worker does not export it. */
 const LIFETIME = '7 days';

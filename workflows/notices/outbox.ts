@@ -3,27 +3,14 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { RunState } from '../approval/run-state.js';
 import type { AnyNotice, NoticeOutcome } from '../core/protocol/notices.js';
-import type { Notice, NoticeRecord } from '../core/protocol/record.js';
+import type { Notice } from '../core/protocol/record.js';
 import { type Json, shorten } from '../core/values/json.js';
+import type { Outgoing } from './outgoing.js';
 
 export interface Channel<Sent = Notice> {
   channel: string;
   follows: boolean;
   send(notice: Sent): Promise<{ receipt?: Json }>;
-}
-
-export interface Outgoing<Sent = Notice> {
-  notice: Sent;
-  /** One channel's notices about one subject, such as a request, keep their order and share a receipt. */
-  subject: string;
-  /** Puts what became of it on the record. */
-  note(change: NoticeOutcome & Pick<NoticeRecord, 'handedTo'>): void;
-}
-
-export interface Undelivered extends Outgoing<AnyNotice> {
-  channel: string;
-  /** Cancelling it stops the delivery, and leaves the record to whoever did. */
-  scope: CancellationScope;
 }
 
 export function failed(error: unknown): NoticeOutcome {

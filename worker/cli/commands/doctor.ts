@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { EXIT } from '../exit-codes.js';
 import { addCommonOptions, type CommonOptions } from '../options.js';
 import { paint, plain, plainJson, print } from '../output/terminal.js';
-import type { Finding } from '../set-up/doctor.js';
+import type { Finding } from '../set-up/finding.js';
 
 type DoctorOptions = CommonOptions & { repair?: boolean };
 

@@ -1,25 +1,8 @@
 import type { Command } from 'commander';
 import { BOUNDS } from '../../../workflows/core/values/bounds.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
-import { addServerOptions, nonBlank, repeated, type ServerOptions, wholeNumber } from '../options.js';
-
-export interface McpOptions extends ServerOptions {
-  allow?: string[];
-  trustReadOnly?: boolean;
-  approver?: string[];
-  quorum?: number;
-  deadline: string;
-  notify?: string;
-  policy?: string;
-  publicKey?: string[];
-  trustSignals?: boolean;
-  env?: string[];
-  header?: string[];
-  name?: string;
-  id?: string;
-  requester: string;
-  wait: number;
-}
+import type { McpOptions } from '../../gateway/serve-gateway.js';
+import { addServerOptions, nonBlank, repeated, wholeNumber } from '../options.js';
 
 const listed = (text: string, earlier: string[] = []): string[] =>
   [...earlier, ...text.split(',').map((item) => item.trim())].filter(Boolean);

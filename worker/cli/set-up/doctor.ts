@@ -14,15 +14,8 @@ import {
   missingSearchAttributes,
   removeSpareColumns,
 } from '../../serving/search-attributes.js';
+import type { Finding, Result } from './finding.js';
 import { checkSigning } from './signing-modes.js';
-
-export interface Finding {
-  check: 'connection' | 'search attributes' | 'retention' | 'workers' | 'signing' | 'runs';
-  status: 'ok' | 'warn' | 'fail';
-  message: string;
-}
-
-export type Result = Omit<Finding, 'check'>;
 
 const CHECK_MS = 20_000;
 const DAY_SECONDS = 86_400;

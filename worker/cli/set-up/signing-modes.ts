@@ -1,7 +1,7 @@
 import { keyIdsIn } from '../../../client/signing/worker-identity.js';
 import type { ClientContext } from '../../../client/temporal/context.js';
 import { taskQueueOf } from '../../../workflows/core/protocol/names.js';
-import type { Result } from './doctor.js';
+import type { Result } from './finding.js';
 
 /** A poll lasts a minute, and Temporal lists a worker for some minutes after its last. */
 const GONE_MS = 75_000;
