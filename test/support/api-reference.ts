@@ -14,7 +14,9 @@ const INTRODUCTION = `# API reference
 
 Everything that the package exports, by import path, followed by the types that those exports mention. This page is
 generated from the package's type declarations, by \`npm run docs:api\`. For explanations and examples, start with
-[Jobs](jobs.md).`;
+[Jobs](jobs.md) or [Guards](guards.md).`;
+
+type Module = [specifier: string, exported: TypeSymbol[]];
 
 interface Entry {
   title: string;
@@ -67,29 +69,48 @@ function entryOf(checker: Checker, symbol: TypeSymbol): Entry {
   return { title: titleOf(symbol), code, mentions: [...new Set(mentions)] };
 }
 
-function sectionOf({ title, code, mentions }: Entry): string {
-  const links = mentions.map((symbol) => linkTo(symbol.name, titleOf(symbol)));
+function sectionOf({ title, code, mentions }: Entry, link: (symbol: TypeSymbol) => string): string {
+  const links = mentions.map(link);
   return `### ${title}\n\n\`\`\`typescript\n${code}\n\`\`\`${links.length > 0 ? `\n\nSee ${links.join(', ')}.` : ''}`;
 }
 
-function pageOf(checker: Checker, modules: [specifier: string, exported: TypeSymbol[]][]): string {
+/** Namesakes would share an anchor, so their titles also say where each is from. */
+function tellApart(entries: Map<TypeSymbol, Entry>, modules: Module[]): void {
+  const titles = [...entries.values()].map(({ title }) => title);
+  for (const [symbol, entry] of entries) {
+    if (titles.indexOf(entry.title) === titles.lastIndexOf(entry.title)) continue;
+    const [from = 'not exported'] = modules.find(([, exported]) => exported.includes(symbol)) ?? [];
+    entry.title += ` (${from})`;
+  }
+}
+
+function pageOf(checker: Checker, modules: Module[]): string {
   const entries = new Map<TypeSymbol, Entry>();
   const describeNew = (symbol: TypeSymbol): Entry[] => {
     if (entries.has(symbol)) return [];
     entries.set(symbol, entryOf(checker, symbol));
     return [entries.get(symbol) as Entry];
   };
-  const byTitle = (a: Entry, b: Entry): number => a.title.localeCompare(b.title, 'en');
-  const parts = modules.flatMap(([specifier, exported]) => [
-    `## ${specifier}`,
-    `Exports ${exported.map((symbol) => linkTo(symbol.name, titleOf(symbol))).join(', ')}.`,
-    ...exported.flatMap(describeNew).sort(byTitle).map(sectionOf),
-  ]);
+  const described = modules.map(([specifier, exported]) => ({
+    specifier,
+    exported,
+    own: exported.flatMap(describeNew),
+  }));
   const mentioned: Entry[] = [];
   // A map's iterator also visits what is added meanwhile.
   for (const { mentions } of entries.values()) mentioned.push(...mentions.flatMap(describeNew));
+  tellApart(entries, modules);
+
+  const link = (symbol: TypeSymbol): string => linkTo(symbol.name, (entries.get(symbol) as Entry).title);
+  const sectionsOf = (some: Entry[]): string[] =>
+    some.sort((a, b) => a.title.localeCompare(b.title, 'en')).map((entry) => sectionOf(entry, link));
+  const parts = described.flatMap(({ specifier, exported, own }) => [
+    `## ${specifier}`,
+    `Exports ${exported.map(link).join(', ')}.`,
+    ...sectionsOf(own),
+  ]);
   const contents = modules.map(([specifier]) => `- ${linkTo(specifier, specifier)}`).join('\n');
-  return `${[INTRODUCTION, contents, ...parts, '## Mentioned types', ...mentioned.sort(byTitle).map(sectionOf)].join('\n\n')}\n`;
+  return `${[INTRODUCTION, contents, ...parts, '## Mentioned types', ...sectionsOf(mentioned)].join('\n\n')}\n`;
 }
 
 function unformatted(): string {

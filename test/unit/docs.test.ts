@@ -26,6 +26,10 @@ describe.each(pages)('%s', (page) => {
     expect(strays.map(([block]) => block)).toEqual([]);
   });
 
+  test('no two headings share an anchor', () => {
+    expect(anchorsOf(page).filter((anchor, index, all) => all.indexOf(anchor) < index)).toEqual([]);
+  });
+
   test('its links lead somewhere', () => {
     const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, path, anchor]) => {
       const target = path ? join(dirname(page), path) : page;
