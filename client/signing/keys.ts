@@ -1,7 +1,7 @@
 /** Keys as people hand them over: files or their text, as JSON Web Keys or PEM. All are Ed25519. */
 
 import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { canonical } from '../../workflows/core/values/json.js';
 
@@ -68,7 +68,11 @@ function keysInFile(name: string, file: string): KeyObject[] {
 
 /** @param given The text of keys, or files with commas between them. */
 function readKeys(name: string, given: unknown): KeyObject[] {
-  const text = typeof given === 'string' ? given.trim() : refuse(name, "must be a file's path or a key's text.");
+  if (typeof given !== 'string') refuse(name, "must be a file's path or a key's text.");
+  const text = given.trim();
+  // A path may hold a comma, or begin as a key's text does.
+  const path = [given, text].find(existsSync);
+  if (path) return keysInFile(name, path);
   if (KEY_TEXT.test(text) || /-----|"d"/.test(text)) return keysIn(name, text);
   const files = text.split(/[,\n]/).flatMap((file) => file.trim() || []);
   // As from a variable that was meant to be filled in. Reading it as "no key" would switch the protection off.

@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { calculateJwkThumbprint } from 'jose';
@@ -68,4 +68,14 @@ test('the command makes a key that only its owner reads, and never replaces eith
   expect(readPublicKeys('keys', [publicFile]).map(idOfKey)).toEqual([idOfKey(readPrivateKey('key', made))]);
   const codes = [(await key()).code, (await key('next.key', '--public', publicFile)).code];
   expect([codes, readFileSync(made, 'utf8')]).toEqual([[0, 2], text]);
+});
+
+test.each(['Acme, Inc/inbox', '[prod]'])('a key is made and read at the path %s', async (name) => {
+  const { id } = JSON.parse((await countersign(['key', `${name}.key`, '--json'], { cwd: folder })).stdout);
+  expect(readPublicKeys('keys', [`${join(folder, name)}.pub `]).map(idOfKey)).toEqual([id]);
+});
+
+test('the command writes no private key under the name of a public one', async () => {
+  const { code, stderr } = await countersign(['key', 'team.pub'], { cwd: folder });
+  expect([code, stderr, existsSync(join(folder, 'team.pub'))]).toEqual([2, expect.stringContaining('private'), false]);
 });

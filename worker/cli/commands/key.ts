@@ -18,6 +18,9 @@ function makeKey(file: string, options: KeyOptions): void {
   const { public: publicFile = `${file.replace(/\.key$/, '')}.pub`, json } = options;
   if (resolve(file) === resolve(publicFile))
     throw new CountersignError('invalid_option', 'Each half needs its own file.');
+  // Whoever finds such a file would hand it out.
+  if (/\.pub$/i.test(file))
+    throw new CountersignError('invalid_option', "Name the private key's file, such as countersign.key, not a .pub.");
   const made = !existsSync(file);
   const known = existsSync(publicFile) ? readPublicKeys('--public', [publicFile]).map(idOfKey) : undefined;
   const key = made && known ? undefined : keptKey('The command', file);
