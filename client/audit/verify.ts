@@ -21,6 +21,8 @@ export interface Verification {
   faults: string[];
   /** A source that lapses no approval may have changed since, so this is no fault. */
   factsDiffer: boolean;
+  /** Digests of what let it act, and when it first did. Two records with a digest in common tell of one approval. */
+  use?: { grounds: string[]; at?: string };
 }
 
 type Checked = AnswerRecord & { proof?: SignedAnswer };
@@ -56,7 +58,7 @@ function faultOfAnswer(
 }
 
 function faultOfDecision(
-  { id, decision, decidedBy = [], quorum }: RequestRecord,
+  { id, decision, decidedBy = [], quorum, votes }: RequestRecord,
   answers: Checked[],
 ): string | undefined {
   const given = answers.filter(
@@ -66,7 +68,8 @@ function faultOfDecision(
   const isMet = new Set(deciding).size >= (decision === 'approve' ? quorum : 1);
   // Any answer but an approval closes its request.
   const isOverruled = given.some((answer) => answer.decision !== 'approve' && answer.decision !== decision);
-  const follows = !isOverruled && (!decision || (isMet && sameSet(deciding, decidedBy)));
+  const areCast = votes.every((name) => given.some((answer) => answer.by === name && answer.decision === 'approve'));
+  const follows = areCast && !isOverruled && (!decision || (isMet && sameSet(deciding, decidedBy)));
   return follows ? undefined : `The decision on ${id} does not follow from its answers.`;
 }
 
@@ -108,7 +111,10 @@ function judgeActions(record: RunRecord, answers: Checked[], { digest }: Verifie
     ['rejected', 'refused'].includes(record.status) && `It is marked as ${record.status}, but has acted.`,
   ].flatMap((fault) => fault || []);
   const authority = relied.some(({ proof }) => !proof) ? 'unsigned' : isAutomatic ? 'automatic' : 'signed';
-  return { authority, faults, factsDiffer: votes.some(({ proof }) => (proof?.evidence ?? evidence) !== evidence) };
+  const factsDiffer = votes.some(({ proof }) => (proof?.evidence ?? evidence) !== evidence);
+  const proofs = relied.flatMap(({ proof }) => proof ?? []);
+  const grounds = proofs.length > 0 ? proofs.map(digest) : [digest([record.runId, record.startedAt])];
+  return { authority, faults, factsDiffer, use: { grounds, at: calls[0]?.startedAt } };
 }
 
 /** @param namespace A record does not say where it is from, so without this, any will do. */

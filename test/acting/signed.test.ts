@@ -17,7 +17,8 @@ const modeOf = async (job) =>
 
 async function verify(records, keys, ...options) {
   const args = ['audit', '--verify', '-', '--json', ...keys.flatMap((key) => ['--key', key]), ...options];
-  const input = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+  // As files that were saved on Windows, and then joined.
+  const input = records.map((record) => `\ufeff${JSON.stringify(record)}\r\n`).join('');
   const { code, stdout } = await countersign([...args, '--address', '127.0.0.1:1'], { input });
   const findings = jsonLines(stdout);
   return { code, totals: findings.pop(), findings };
@@ -159,6 +160,8 @@ test('an override, stages, several actions and an undo go through signed, and an
       { ...record, answers: record.answers.map((answer) => ({ ...answer, signed: false, signature: undefined })) },
       /unsigned answer/,
     ],
+    [{ ...record, requests: record.requests.map((one) => ({ ...one, votes: ['di'] })) }, /does not follow/],
+    [replaced(record.earlierActions[0].startedAt, record.endedAt), /another time on the approval of line 1/],
     [{ runId: record.runId, unread: 'No worker.' }, /unread/],
   ];
   const { code, findings, totals } = await verify([record, ...changes.map(([changed]) => changed)], publicKeys);
@@ -182,6 +185,11 @@ test('where an automatic run has changed what its policy read, a person signs be
   expect([records.map(({ status }) => status), shop.ledger.length]).toEqual([['completed', 'completed'], 2]);
   expect(await verify(records, publicKeys)).toMatchObject({ code: 1, totals: { automatic: 2, failed: 2 } });
   expect(await verify(records, publicKeys, '--allow-automatic')).toMatchObject({ code: 0, totals: { automatic: 2 } });
+  expect(await verify([small, small], publicKeys, '--allow-automatic')).toMatchObject({
+    code: 0,
+    findings: [{ line: 2, repeats: 1 }],
+    totals: { runs: 1, automatic: 1 },
+  });
 });
 
 test("a worker takes its keys from the variable, and a job's own tests do not", async () => {

@@ -1,4 +1,4 @@
-/** `audit --verify`: one line at a time, so an export may have any length. */
+/** `audit --verify`: one line at a time, keeping only a digest for each approval. */
 
 import { once } from 'node:events';
 import { type Authority, type Verification, verifyRecord } from '../../../client/audit/verify.js';
@@ -22,27 +22,41 @@ export interface VerifyOptions extends CommonOptions {
   allowAutomatic?: boolean;
 }
 
-type Finding = Partial<Verification> & { line: number; runId?: string; faults: string[] };
+type Finding = Partial<Verification> & { line: number; runId?: string; faults: string[]; repeats?: number };
 
-const LIMIT = 'A line that was deleted from the export cannot be noticed.';
+/** Where each ground for acting was first seen, and when that run acted. */
+type FirstUses = Map<string, { line: number; at?: string }>;
 
-async function check({ line, text }: Line, verifier: Verifier, options: VerifyOptions): Promise<Finding> {
+const LIMIT = 'A line that was deleted from the export cannot be noticed, nor can a changed input, time or result.';
+
+async function check(
+  { line, text }: Line,
+  verifier: Verifier,
+  firstUses: FirstUses,
+  options: VerifyOptions,
+): Promise<Finding> {
   let runId: string | undefined;
   try {
-    const record = parseExactJson(text);
+    // Where exports were joined, a byte-order mark can begin any line.
+    const record = parseExactJson(text.trim());
     if (!isObject(record) || typeof record.runId !== 'string') throw new Error('It names no run.');
     runId = record.runId;
     if (record.unread) return { line, runId, faults: [`It was exported unread. ${record.unread}`] };
-    const { authority, faults, factsDiffer } = await verifyRecord(
+    const { authority, faults, factsDiffer, use } = await verifyRecord(
       currentRecord(record as never),
       verifier,
       options.namespace,
     );
     if (faults.length > 0) return { line, runId, faults };
+    const first = use?.grounds.map((ground) => firstUses.get(ground)).find(Boolean);
+    if (first && first.at !== use?.at) faults.push(`It acted at another time on the approval of line ${first.line}.`);
+    if (!first) for (const ground of use?.grounds ?? []) firstUses.set(ground, { line, at: use?.at });
     if (authority === 'unsigned' && !options.allowUnsigned)
       faults.push('It acted on an unsigned answer. --allow-unsigned lets that pass.');
     if (authority === 'automatic' && !options.allowAutomatic)
       faults.push('It acted with nobody asked. --allow-automatic lets that pass.');
+    // A run that was reopened is listed again, and joined exports may overlap.
+    if (first) return { line, runId, faults, ...(first.at === use?.at && { repeats: first.line }) };
     return { line, runId, authority, faults, factsDiffer };
   } catch (error) {
     if (line === 1 && /^"?run"?,/.test(text)) {
@@ -52,10 +66,11 @@ async function check({ line, text }: Line, verifier: Verifier, options: VerifyOp
   }
 }
 
-function describe({ line, runId, faults, factsDiffer }: Finding): string[] {
+function describe({ line, runId, faults, factsDiffer, repeats }: Finding): string[] {
   const place = plain(runId === undefined ? `line ${line}` : `${runId} (line ${line})`);
   return [
     ...faults.map((fault) => `${paint('red', 'fail')}  ${place}: ${plain(fault)}`),
+    ...(repeats ? [`${paint('yellow', 'note')}  ${place}: It repeats line ${repeats}, and is counted once.`] : []),
     ...(factsDiffer ? [`${paint('yellow', 'note')}  ${place}: Its facts are not those that its approvers saw.`] : []),
   ];
 }
@@ -73,9 +88,10 @@ export async function verifyExport(file: string, options: VerifyOptions): Promis
     no_action: 0,
     failed: 0,
   };
+  const firstUses: FirstUses = new Map();
   for await (const line of linesOf(file, LINE_CHARACTERS)) {
-    const finding = await check(line, verifier, options);
-    totals.runs++;
+    const finding = await check(line, verifier, firstUses, options);
+    if (!finding.repeats) totals.runs++;
     if (finding.authority) totals[finding.authority]++;
     if (finding.faults.length > 0) totals.failed++;
     const lines = describe(finding);

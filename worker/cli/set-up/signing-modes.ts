@@ -5,6 +5,8 @@ import type { Result } from './finding.js';
 
 /** A poll lasts a minute, and Temporal lists a worker for some minutes after its last. */
 const GONE_MS = 75_000;
+/** Without this, a restart that has just given every worker the key would seem to have failed. */
+const LINGERING = `A worker that has stopped is counted for up to ${GONE_MS / 1000} seconds more.`;
 
 function modeOf(job: string, identities: string[]): Result {
   const plain = identities.filter((identity) => keyIdsIn(identity).length === 0);
@@ -14,13 +16,13 @@ function modeOf(job: string, identities: string[]): Result {
     return { status: 'warn', message };
   }
   if (plain.length > 0) {
-    const message = `${job} still takes plain signals, since some of its workers know no key: ${plain.join(', ')}.`;
+    const message = `${job} still takes plain signals, since some of its workers know no key: ${plain.join(', ')}. ${LINGERING}`;
     return { status: 'warn', message };
   }
   if (sets.length === 1) return { status: 'ok', message: `${job} counts only answers signed with ${sets[0]}.` };
   return {
     status: 'warn',
-    message: `${job} counts only signed answers, but its workers' keys differ: ${sets.join('; ')}.`,
+    message: `${job} counts only signed answers, but its workers' keys differ: ${sets.join('; ')}. ${LINGERING}`,
   };
 }
 
