@@ -110,3 +110,19 @@ test('a rejection is found after a retry and in joined exports, whatever the job
   const { code, stdout } = await countersign(['backtest', file, '--json', '--export', '-'], { input });
   expect({ code, ...JSON.parse(stdout) }).toMatchObject({ code: 1, runs: 2, objected: [{ runId: 'T-2' }] });
 });
+
+test('a damaged line is named, and an export saved on Windows is read', async () => {
+  const folder = await mkdtemp(join(tmpdir(), 'countersign-backtest-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const file = join(folder, 'job.ts');
+  await writeFile(file, jobFile('refund', { policy: 'true' }));
+  const approved = exportedRun('T-1', 1, ['confirmation', 10, 'approve']);
+  const withSecond = (fields) => {
+    const input = `\ufeff${approved}\r\n\r\n${JSON.stringify({ ...JSON.parse(approved), runId: 'T-2', ...fields })}\r\n`;
+    return countersign(['backtest', file, '--export', '-'], { input });
+  };
+  const damaged = { stderr: expect.stringContaining('Line 3') };
+  expect(
+    await Promise.all([withSecond({ requests: [null] }), withSecond({ startedAt: 'yesterday' }), withSecond({})]),
+  ).toMatchObject([damaged, damaged, { code: 0, stdout: expect.stringContaining('2 of 2 runs') }]);
+});
