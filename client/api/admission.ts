@@ -37,8 +37,16 @@ export function createAdmission(client: Countersign, secret: string, stopping: A
   });
   // What a worker last said of a job serves while none replies, as during a deploy.
   const descriptions = new LRUCache<string, JobDescription>({
-    ...{ max: 1000, ttl: 1000, allowStaleOnFetchRejection: true },
-    fetchMethod: async (job) => (await overTemporal(client, { agent: 'inbox', tools: [job] }).list())[0],
+    ...{ max: 1000, ttl: 1000 },
+    async fetchMethod(job, last) {
+      try {
+        return (await overTemporal(client, { agent: 'inbox', tools: [job] }).list())[0];
+      } catch (error) {
+        // The cache's own `allowStaleOnFetchRejection` would swallow the cause where there is nothing to serve.
+        if (last) return last;
+        throw error;
+      }
+    },
   });
 
   function transportOf(grant: Grant): AgentTransport {

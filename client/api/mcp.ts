@@ -73,7 +73,10 @@ function serverFor(exchange: Exchange, report: Inbox['report']): Server {
   });
   server.setRequestHandler('tools/call', ({ params }) =>
     callTool(exchange, params.name, params.arguments ?? {}).then(resultOf, (error: unknown) => {
-      const text = `There is no reply to this call. It is safe to make the same one again. ${explain(error)}`;
+      const why = explain(error);
+      // Asking again for a run that does not exist would go on for ever.
+      const isFinal = asRefused(error).code === 'not_found';
+      const text = isFinal ? why : `There is no reply to this call. It is safe to make the same one again. ${why}`;
       return { content: [{ type: 'text' as const, text }], isError: true };
     }),
   );

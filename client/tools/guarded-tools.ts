@@ -3,7 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import type { JobDescription, JobHandle } from '../../workflows/core/protocol/start.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
-import { canonical } from '../../workflows/core/values/json.js';
+import { canonical, faultOfData } from '../../workflows/core/values/json.js';
 import { onlyKnown, refuse } from '../../workflows/core/values/options.js';
 import type { Countersign } from '../types.js';
 import type { CallReport } from './call-report.js';
@@ -88,6 +88,7 @@ async function describe(
   transport: ToolTransport,
   guards?: readonly (GuardHandle | string)[],
 ): Promise<JobDescription[]> {
+  if (guards !== undefined && !Array.isArray(guards)) refuse('guards', 'a list', guards);
   const listed = guards?.every((guard) => typeof guard !== 'string') ? [] : await transport.list();
   if (!guards) return listed.filter(({ isGuard }) => isGuard);
   return guards.map((guard) => {
@@ -105,6 +106,9 @@ function pendingIfUnreachable(error: unknown): CallReport {
   return { status: 'pending', message, reason: error.message };
 }
 
+/** Arguments that are not plain data have no text to be known by. The transport refuses them without a request. */
+const keyOf = (call: GuardedCall): string | undefined => (faultOfData(call.arguments) ? undefined : canonical(call));
+
 /** The guards as plain tools, for a framework that has no adapter. */
 export async function guardedTools<Context>(
   options: ToolOptions<GuardHandle, Context>,
@@ -121,6 +125,8 @@ export async function guardedTools<Context>(
     const conversation = read(options.conversation) ?? thread;
     // Without it, another customer's identical `call_0` would be told that it was done.
     if (!conversation) refuse('conversation', 'given where the framework has no thread', conversation);
+    // The inbox's complaint would reach the model as a fault in its arguments, which it could never correct.
+    if (typeof conversation !== 'string') refuse('conversation', 'text', conversation);
     return { tool, arguments: input, callId, conversation, onBehalfOf: read(options.onBehalfOf) };
   }
 
@@ -138,14 +144,16 @@ export async function guardedTools<Context>(
       ...{ name, description, inputSchema: schema },
       async call(input, invocation) {
         const call = callOf(name, input, invocation);
-        const known = ended.get(canonical(call));
-        ended.delete(canonical(call));
+        const key = keyOf(call);
+        const known = key === undefined ? undefined : ended.get(key);
+        if (key) ended.delete(key);
         return known ?? send(call, invocation.signal);
       },
       async mustPause(input, invocation) {
         const call = callOf(name, input, invocation);
         const report = await send(call, invocation.signal);
-        if (report.status !== 'pending') ended.set(canonical(call), report);
+        const key = keyOf(call);
+        if (key && report.status !== 'pending') ended.set(key, report);
         return report.status === 'pending';
       },
     };

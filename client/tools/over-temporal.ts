@@ -55,8 +55,13 @@ function checked({ onBehalfOf, ...call }: GuardedCall): GuardedCall {
     if (call[field] !== undefined && typeof call[field] !== 'string') refuse(field, 'text', call[field]);
   }
   const person = onBehalfOf === undefined ? undefined : personName('onBehalfOf', onBehalfOf);
-  // Some providers send an empty id, which tells no call from another.
-  return { ...call, callId: call.callId || undefined, onBehalfOf: person };
+  // Some providers send an empty id, which tells no call from another. Some languages send '' for what they leave out.
+  return {
+    ...call,
+    callId: call.callId || undefined,
+    conversation: call.conversation || undefined,
+    onBehalfOf: person,
+  };
 }
 
 /** One agent's guards, through a client. */

@@ -11,6 +11,7 @@ import { z } from 'zod';
 import { createAdmission, REQUESTS_PER_TEN_SECONDS } from '../../client/api/admission.js';
 import { JobList, Report } from '../../client/api/schemas.js';
 import { issueToken, revokeToken } from '../../client/api/tokens.js';
+import { guardedTools } from '../../client/tools/guarded-tools.js';
 import { overHttp } from '../../client/tools/over-http.js';
 import { AUTO, newShop, Refund, ticketJob } from '../acting/shop.js';
 import { openInbox, send } from '../inbox/visitors.js';
@@ -125,6 +126,37 @@ describe('over HTTP', () => {
     expect(bodies.map((one) => body.safeParse(one).success)).toEqual([true, false, false]);
   });
 
+  test('a job that no worker has ever served is named as the cause', async () => {
+    const tool = `${shop.id}_unserved`;
+    const bot = await agent({ jobs: [tool] });
+    const fault = { code: 'no_worker', message: expect.stringContaining(tool) };
+    const replies = await Promise.all([
+      bot.raw('/v1/jobs'),
+      bot.raw(`/v1/jobs/${tool}/runs`, { method: 'POST', body: '{"input": {}}' }),
+    ]);
+    expect(replies).toMatchObject(Array(2).fill({ status: 503, json: { error: fault } }));
+  });
+
+  test('an empty conversation is the same as none', async () => {
+    const bot = await agent();
+    const first = await bot.call(callOf('blank', 1, { callId: 'call_0' }), ASKED);
+    const again = await bot.call(callOf('blank', 1, { callId: 'call_0', conversation: '' }), ASKED);
+    expect([again, paid('blank')]).toEqual([first, [1]]);
+  });
+
+  test("a tool refuses arguments that are not plain data, and throws for the program's own mistakes", async () => {
+    const access = { url: inbox.url, token: (await agent()).token };
+    const [tool] = await guardedTools({ ...access, conversation: 'chat' });
+    const invocation = { callId: 'call_0' };
+    for (const order of [JSON.parse('['.repeat(100_000) + ']'.repeat(100_000)), 1n]) {
+      expect(await tool.mustPause({ order }, invocation)).toBe(false);
+      expect(await tool.call({ order }, invocation)).toMatchObject({ problems: [{ code: 'invalid_input' }] });
+    }
+    const [numbered] = await guardedTools({ ...access, conversation: 42 });
+    await expect(numbered.call({ order: 'A', amount: 1 }, invocation)).rejects.toThrow('conversation must be text');
+    await expect(guardedTools({ ...access, guards: refund.name })).rejects.toThrow('guards must be a list');
+  });
+
   test('an inbox that stops ends its waits with the truth', async () => {
     const bot = await agent();
     const { runId } = await bot.call(callOf('stopped', 50), ASKED);
@@ -229,6 +261,10 @@ describe('over MCP', () => {
       const collect = () => mcp.callTool({ name: 'countersign_result', arguments: { id: runId } });
       await expect.poll(collect, { timeout: 60_000 }).toMatchObject({ isError: false });
       expect([(await call()).structuredContent, paid(mode)]).toMatchObject([{ result: 'paid', replay: true }, [50]]);
+      expect(await mcp.callTool({ name: 'countersign_result', arguments: { id: 'none' } })).toMatchObject({
+        isError: true,
+        content: [{ text: 'This agent has no run "none".' }],
+      });
       await expect(mcp.callTool({ name: tickets.name, arguments: {} })).rejects.toThrow('no such tool');
     },
   );
