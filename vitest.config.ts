@@ -4,7 +4,7 @@ import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config
 const globalSetup = 'test/support/global-setup.ts';
 const testsIn = (folder: string): string[] => [`test/${folder}/**/*.test.ts`];
 const sharing = { isolate: false, setupFiles: 'test/support/between-files.ts' };
-const apart = ['unit', 'browser', 'frameworks', 'install', 'upgrade'];
+const apart = ['unit', 'browser', 'frameworks', 'install', 'upgrade', 'soak'];
 
 const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlineConfiguration => ({
   resolve: { tsconfigPaths: true },
@@ -29,6 +29,7 @@ export default defineConfig({
       project({ name: 'browser', include: testsIn('browser'), globalSetup }),
       project({ name: 'frameworks', include: testsIn('frameworks'), globalSetup }),
       project({ name: 'install', include: testsIn('install'), globalSetup, testTimeout: 600_000 }),
+      project({ name: 'soak', include: testsIn('soak'), globalSetup }),
       project({ name: 'upgrade', include: testsIn('upgrade'), hookTimeout: 600_000 }),
     ],
   },

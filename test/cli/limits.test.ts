@@ -1,14 +1,17 @@
 import { expect, test } from 'vitest';
 import { AUTO, newShop, serve, ticketJob } from '../acting/shop.js';
-import { temporalAddress } from '../support/server.js';
+import { placeApart } from '../support/server.js';
 import { countersign } from './command.js';
 
 test('limits and show name the holder of a lock and those behind it, and the command that they offer frees it', async () => {
   const shop = newShop();
   const run = (call) => (call.draft.amount === 5 ? Promise.reject(new Error('Reset.')) : shop.pay(call));
   const limits = { daily: { amount: ({ draft }) => draft.amount, max: 100, per: '1 day' } };
-  const { ticket, client } = await serve(ticketJob(shop, { confirm: AUTO, limits, action: { run } }));
-  const command = async (...args) => (await countersign(args, { env: { TEMPORAL_ADDRESS: temporalAddress() } })).stdout;
+  // The command asks every keeper of its namespace, and other tests stop and kill the workers that serve them.
+  const place = await placeApart();
+  const { ticket, client } = await serve(ticketJob(shop, { confirm: AUTO, limits, action: { run } }), place);
+  const env = { TEMPORAL_ADDRESS: place.address, TEMPORAL_NAMESPACE: place.namespace };
+  const command = async (...args) => (await countersign(args, { env })).stdout;
   const holder = await ticket(5);
   const { id } = await holder.asked();
   const behind = await ticket(2);

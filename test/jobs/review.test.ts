@@ -1,4 +1,4 @@
-import { source, task } from 'countersign';
+import { optional, source, task } from 'countersign';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { Draft, gate, Input } from '../support/refunds.js';
@@ -47,6 +47,18 @@ test('a faulty plan is a problem of its round, and none of it runs', async () =>
   const { record, world } = await reviewed({ plan: ({ round }) => plans[round - 1], review: { maxRounds: 4 } });
   expect(codes(record)).toEqual([['unknown_step'], ['no_draft', 'step_out_of_order'], ['no_draft'], ['no_draft']]);
   expect(world.reads).toBe(0);
+});
+
+test('a plan may leave out an optional need, which the agent then gets as undefined', async () => {
+  const extra = source({ name: 'read_extra', input: Input, output: z.number(), read: () => 7 });
+  const agents = { plain: (_input, { extra }) => ({ amount: extra ?? 1 }) };
+  const draft = task({ name: 'write_draft', input: Input, output: Draft, needs: { extra: optional(extra) }, agents });
+  const drafted = async (plan) => {
+    const { record } = await reviewed({ steps: { extra, draft }, plan: () => plan, review: { checks: {} } });
+    return record.rounds.map((round) => round.draft);
+  };
+  expect(await drafted(['write_draft'])).toEqual([{ amount: 1 }]);
+  expect(await drafted(['read_extra', 'write_draft'])).toEqual([{ amount: 7 }]);
 });
 
 test.each([

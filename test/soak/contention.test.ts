@@ -1,10 +1,10 @@
 import { connect } from 'countersign/client';
 import { expect, onTestFinished, test } from 'vitest';
-import { ORDER_TOTAL, startBank, sumOf } from '../soak/bank.js';
-import { startWorkerProcess } from '../soak/worker-process.js';
 import { openRequest } from '../support/refunds.js';
 import { runOn } from '../support/run-on.js';
 import { temporalAddress, uniqueName } from '../support/server.js';
+import { ORDER_TOTAL, startBank, sumOf } from './bank.js';
+import { startWorkerProcess } from './worker-process.js';
 
 const AMOUNT = 300;
 const CAP = 4000;
