@@ -111,7 +111,7 @@ test('a rejection is found after a retry and in joined exports, whatever the job
   expect({ code, ...JSON.parse(stdout) }).toMatchObject({ code: 1, runs: 2, objected: [{ runId: 'T-2' }] });
 });
 
-test('a damaged line is named, and an export saved on Windows is read', async () => {
+test('a damaged line is named, an unread run is no pass, and an export saved on Windows is read', async () => {
   const folder = await mkdtemp(join(tmpdir(), 'countersign-backtest-'));
   onTestFinished(() => rm(folder, { recursive: true }));
   const file = join(folder, 'job.ts');
@@ -125,4 +125,5 @@ test('a damaged line is named, and an export saved on Windows is read', async ()
   expect(
     await Promise.all([withSecond({ requests: [null] }), withSecond({ startedAt: 'yesterday' }), withSecond({})]),
   ).toMatchObject([damaged, damaged, { code: 0, stdout: expect.stringContaining('2 of 2 runs') }]);
+  expect(await withSecond({ unread: 'No worker answers.' })).toMatchObject({ code: 4 });
 });

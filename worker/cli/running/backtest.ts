@@ -18,8 +18,10 @@ type Options = CommonOptions & Pick<RunFilter, 'from' | 'to'> & { export?: strin
 
 function exitCodeOf({ runs, objected, unjudged }: Backtest): number {
   if (objected.length > 0) return EXIT.no;
-  // A policy that was tried on nothing, or not on a draft that a person turned down, has not passed.
-  return runs === unjudged.length || unjudged.some(({ decision }) => decision) ? EXIT.unsettled : EXIT.ok;
+  // A policy that was tried on nothing, or not on a draft that a person may have turned down, has not passed.
+  return runs === unjudged.length || unjudged.some(({ decision, unread }) => decision || unread)
+    ? EXIT.unsettled
+    : EXIT.ok;
 }
 
 async function judgeAll(jobs: Job[], options: Options): Promise<JudgedRun[]> {
@@ -35,7 +37,10 @@ async function judgeAll(jobs: Job[], options: Options): Promise<JudgedRun[]> {
     const id = `${run.runId}\n${run.startedAt}`;
     if (finished.has(id) || ('unread' in run && judged.has(id))) return;
     if (run.endedAt && !('unread' in run)) finished.add(id);
-    judged.set(id, 'unread' in run ? { runId: run.runId, unjudged: run.unread } : await judgePastRun(job, run));
+    judged.set(
+      id,
+      'unread' in run ? { runId: run.runId, unjudged: run.unread, unread: true } : await judgePastRun(job, run),
+    );
   }
   if (options.export) for await (const run of readExport(options.export)) await judge(run);
   else {

@@ -20,6 +20,7 @@ export interface JudgedRun {
   objection?: { decision: Objection; by: string[] };
   /** Why it could not be judged. */
   unjudged?: string;
+  unread?: true;
   /** The draft that a policy could have let through. */
   first?: Trial;
   /** The draft that was acted on, with the approvals that it had. */
@@ -34,8 +35,8 @@ export interface Backtest {
   objected: { runId: string; decision: Objection; by: string[] }[];
   /** Runs that acted and would now be stopped: by checks, by a limit, or until more people approve. */
   stopped: { runId: string; by: 'checks' | 'limit' | 'policy'; names: string[] }[];
-  /** With `decision` where a person objected, so that nobody knows whether the policy would have too. */
-  unjudged: { runId: string; why: string; decision?: Objection }[];
+  /** With `decision` where a person objected, and `unread` where one may have. Nobody knows whether the policy would. */
+  unjudged: { runId: string; why: string; decision?: Objection; unread?: true }[];
 }
 
 /** Spends all of these if all fit, and otherwise gives those that do not. */
@@ -82,8 +83,8 @@ export function tally(runs: JudgedRun[]): Backtest {
   }
 
   const steps = runs.flatMap((run) => {
-    const { runId, unjudged: why, objection, first, acted } = run;
-    if (why) report.unjudged.push({ runId, why, decision: objection?.decision });
+    const { runId, unjudged: why, unread, objection, first, acted } = run;
+    if (why) report.unjudged.push({ runId, why, decision: objection?.decision, unread });
     return [
       ...(first ? [{ atMs: first.atMs, take: () => tryWithoutPeople(run, first) }] : []),
       ...(acted ? [{ atMs: acted.atMs, take: () => tryAsActed(run, acted) }] : []),
