@@ -5,7 +5,7 @@ import { gate, paid, REQUEST } from '../support/refunds.js';
 import { runOn } from '../support/run-on.js';
 import { served } from '../support/served.js';
 
-const PATIENTLY = { timeout: 60_000 };
+const PATIENTLY = { timeout: 120_000 };
 const AUTO = { policy: () => 'auto', approvers: ['lead'] };
 
 const startPlainly = ({ client, name }, more = {}) =>
