@@ -8,7 +8,7 @@ const apart = ['unit', 'browser', 'frameworks', 'install', 'upgrade', 'soak'];
 
 const project = (test: TestProjectInlineConfiguration['test']): TestProjectInlineConfiguration => ({
   resolve: { tsconfigPaths: true },
-  test: { testTimeout: 180_000, hookTimeout: 180_000, ...test },
+  test: { testTimeout: 180_000, hookTimeout: 180_000, expect: { poll: { timeout: 60_000 } }, ...test },
 });
 
 export default defineConfig({

@@ -96,7 +96,7 @@ test('scheduling the action directly runs nothing that its people did not sign',
   expect(shop.ledger).toEqual([]);
   // What the forgeries lack is all that it takes.
   expect([await schedule(client, refund, { votes }), shop.ledger]).toEqual(['called', [draft]]);
-}, 180_000);
+});
 
 test('nor a later action of several, or an undo', async () => {
   const [shop, effects] = [newShop(), []];
@@ -130,7 +130,7 @@ test('nor a later action of several, or an undo', async () => {
   expect(effects).toEqual([]);
   for (const undo of [true, 2]) await schedule(client, refund, await undoing({}, undo));
   expect(effects).toEqual([['-pay', expect.any(String)], effects[0]]);
-}, 180_000);
+});
 
 test("a guard's facts cannot be read for another order than its draft's", async () => {
   const shop = newShop();
@@ -163,4 +163,4 @@ test('a review that a false worker passed as needing nobody is put to people', a
   await deploy(ticketJob(shop, { confirm, lock }), { publicKeys });
   holding.open();
   expect([(await run.asked()).kind, (await run.get()).facts, shop.ledger]).toEqual(['confirmation', { left: 120 }, []]);
-}, 180_000);
+});

@@ -107,7 +107,7 @@ test('a key is set and then rotated while runs wait, and the export verifies wit
   });
   const { code, findings } = await verify(records, [next.publicKey]);
   expect([code, findings.map(({ runId }) => runId)]).toEqual([1, [plain, early, across].map(({ runId }) => runId)]);
-}, 180_000);
+});
 
 test('an override, stages, several actions and an undo go through signed, and any change to their export is named', async () => {
   const shop = newShop();

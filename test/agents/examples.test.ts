@@ -12,7 +12,7 @@ test('in learn, a retry succeeds, a fallback steps in, and then the better agent
   );
   expect(stdout).toContain('wrote: The warehouse shipped 412 orders this week.');
   expect(stdout).toContain(`read_file: ${firstAgents.length} of ${firstAgents.length} attempts succeeded`);
-}, 180_000);
+});
 
 test('in retail, a model that is always wrong causes no wrong payment', async () => {
   const { baseURL, requests } = await modelServer(
@@ -28,7 +28,7 @@ test('in retail, a model that is always wrong causes no wrong payment', async ()
   );
   expect(requests[0].body.model).toBe('weak');
   expect(stderr).toContain(`The model made ${requests.length} attempts: 0 drafts passed the review`);
-}, 180_000);
+});
 
 test.each([
   [['--model', 'weak'], /needs --model-url/],

@@ -36,4 +36,4 @@ test('a page signs for the draft that was read, and not for one that changed und
   await approve.click();
   expect((await run.ended()).answers).toMatchObject([{ channel: 'inbox', signed: true }]);
   expect([shop.ledger, faults]).toEqual([[{ order: 'A', amount: 100 }], []]);
-}, 180_000);
+});

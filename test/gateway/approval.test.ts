@@ -190,7 +190,7 @@ test('a gateway that starts before Temporal connects by itself, and says so when
     await server.stop();
   }
   expect(textOf(await call('peek'))).toMatch(/cannot be had at the moment.*Temporal stopped answering/);
-}, 180_000);
+});
 
 test('gateways to servers that differ only in their credentials share nothing', async () => {
   const { address, noted } = testServer();
@@ -217,7 +217,7 @@ test('only the named approvers count, never the requester, and nobody can edit t
   expect(await refusal('approve', { by: 'intern@example.com' })).toBe('not_an_approver');
   expect(await refusal('approve', { by: 'agent' })).toBe('own_request');
   expect(await refusal('edit', { draft: { tool: 'crash', arguments: {} } })).toBe('not_allowed');
-  await expect.poll(() => notify[0].mock.calls[0]?.[0].draft, { timeout: 20_000 }).toMatchObject({ tool: 'pay' });
+  await expect.poll(() => notify[0].mock.calls[0]?.[0].draft).toMatchObject({ tool: 'pay' });
   await people.answer(job, 'approve');
   expect(textOf(await paid)).toBe('Paid 1');
 });

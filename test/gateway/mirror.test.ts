@@ -41,7 +41,7 @@ test('the official server looks the same through the gateway as it does directly
   agent.setNotificationHandler('notifications/resources/updated', ({ params }) => updated(params.uri));
   await agent.subscribeResource({ uri: resource.uri });
   await agent.callTool({ name: 'toggle-subscriber-updates', arguments: {} });
-  await expect.poll(() => updated, { timeout: 20_000 }).toHaveBeenCalledWith(resource.uri);
+  await expect.poll(() => updated).toHaveBeenCalledWith(resource.uri);
 });
 
 describe.each([

@@ -43,4 +43,4 @@ test('beside dev it needs no set-up, and an agent with the command cannot approv
   expect((await approveInInbox(links[0].url, request.runId)).status).toBe('counted');
   await expect.poll(async () => textOf(await call('countersign_result', { id })), { timeout: 60_000 }).toBe('Paid 9');
   expect(noted('call')).toHaveLength(1);
-}, 180_000);
+});

@@ -85,7 +85,7 @@ describe('who sees what', () => {
     await desk.client.cancel(cancelled.runId);
     await desk.client.temporal.workflow.getHandle(terminated.runId).terminate();
     await desk.ended(expired.runId);
-    await expect.poll(listed, { timeout: 10_000, interval: 500 }).toEqual([]);
+    await expect.poll(listed, { interval: 500 }).toEqual([]);
     for (const [reason, request] of Object.entries(asked)) {
       expect((await inbox.lead.answer(request, 'approve')).json).toMatchObject({ status: 'refused', reason });
       expect(desk.paid(reason)).toEqual([]);

@@ -42,7 +42,7 @@ test('the inbox signs for what it showed that person, also while no worker runs'
   expect((await clerk.answer(third, 'approve')).json.status).toBe('queued');
   await deploy(refund);
   expect([(await run.ended()).action.approvedBy.length, shop.ledger]).toEqual([2, [edit.draft]]);
-}, 180_000);
+});
 
 test('a click in Slack is signed for the draft on its card', async () => {
   const mock = await startSlackMock({ users: { lead: { email: 'lead@example.com' } }, usergroups: [] });

@@ -83,4 +83,4 @@ test('nothing acts while the keepers cannot be reached, under a lock or a limit,
   const records = await reach(() => Promise.all(runs.map((run) => run.ended())));
   expect(records.map(({ status }) => status)).toEqual(['completed', 'completed']);
   expect([paid(locked.world), paid(limited.world)]).toEqual([[100], [100]]);
-}, 180_000);
+});

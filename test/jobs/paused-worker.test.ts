@@ -52,4 +52,4 @@ test('an idle worker that is paused, and wakes with an attempt that was given up
   sleeper.kill('SIGCONT');
   await expect.poll(() => happened, { timeout: 60_000 }).toContain('the paused worker attempted');
   expect(happened).toEqual(['the other worker paid', 'the paused worker attempted']);
-}, 180_000);
+});

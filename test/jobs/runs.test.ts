@@ -95,7 +95,7 @@ test('cancelled, terminated and expired runs leave the list, and a late answer g
   await client.cancel(runs[0].runId);
   await runs[1].handle.terminate();
   expect((await runs[2].result()).status).toBe('exceeded_max_retries');
-  await expect.poll(listed, { timeout: 10_000 }).toEqual([]);
+  await expect.poll(listed).toEqual([]);
   const late = await Promise.all(requests.map(({ id }) => client.answer({ requestId: id, answer: 'y', by: 'lead' })));
   expect(late.map(({ reason }) => reason)).toEqual(['cancelled', 'terminated', 'expired']);
   expect([paid(lasting.world), paid(brief.world)]).toEqual([[], []]);

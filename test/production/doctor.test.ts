@@ -45,7 +45,7 @@ test("the doctor's own advice turns a bare namespace into a healthy one", async 
     expect(stdout).toMatch(/^(ok {4}.*\n){4}warn {2}signing: payout takes plain signals.*\nok {4}.*\n$/);
     expect(code).toBe(0);
   }, PATIENTLY);
-}, 180_000);
+});
 
 test('a second column is named by a worker and by the doctor, and only --repair removes it', async () => {
   const { connection, workflowService } = client.temporal;

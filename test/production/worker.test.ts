@@ -70,7 +70,7 @@ test('metrics count requests and attempts, and a restart keeps the gauge and cou
   const after = await scrape(second.metrics);
   expect(after('countersign_time_to_decision_seconds_count')).toBe(1);
   expect(after('countersign_requests_opened_total')).toBeUndefined();
-}, 180_000);
+});
 
 test('a stop waits for the action under way, and is not ready meanwhile', async () => {
   const env = settings();
@@ -109,7 +109,7 @@ test('a worker is not ready while Temporal is away, and goes on when it is back'
   await again.stop();
   worker.child.kill('SIGTERM');
   expect((await worker.ended).code).toBe(0);
-}, 180_000);
+});
 
 test('each mistake ends the command with one error that names it', async () => {
   const taken = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
@@ -129,4 +129,4 @@ test('each mistake ends the command with one error that names it', async () => {
     expect(ended).toMatchObject({ code, stderr: expect.stringContaining(text) });
     expect(ended.stderr.match(/^error: /gm)).toHaveLength(1);
   }
-}, 180_000);
+});
