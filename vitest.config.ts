@@ -30,7 +30,12 @@ export default defineConfig({
       project({ name: 'frameworks', include: testsIn('frameworks'), globalSetup }),
       project({ name: 'install', include: testsIn('install'), globalSetup, testTimeout: 600_000 }),
       project({ name: 'soak', include: testsIn('soak'), globalSetup }),
-      project({ name: 'upgrade', include: testsIn('upgrade'), hookTimeout: 600_000 }),
+      project({
+        name: 'upgrade',
+        include: testsIn('upgrade'),
+        globalSetup: 'test/upgrade/release.ts',
+        hookTimeout: 600_000,
+      }),
     ],
   },
 });

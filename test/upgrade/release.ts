@@ -50,3 +50,8 @@ export function buildRelease() {
   writeFileSync(stamp, '');
   return folder;
 }
+
+/** Before any test file, since two that built it at once would spoil each other's build. */
+export function setup() {
+  buildRelease();
+}
