@@ -54,7 +54,8 @@ test('a plan may leave out an optional need, which the agent then gets as undefi
   const agents = { plain: (_input, { extra }) => ({ amount: extra ?? 1 }) };
   const draft = task({ name: 'write_draft', input: Input, output: Draft, needs: { extra: optional(extra) }, agents });
   const drafted = async (plan) => {
-    const { record } = await reviewed({ steps: { extra, draft }, plan: () => plan, review: { checks: {} } });
+    const review = { checks: { empty: ({ draft }) => draft.amount === 0 } };
+    const { record } = await reviewed({ steps: { extra, draft }, plan: () => plan, review });
     return record.rounds.map((round) => round.draft);
   };
   expect(await drafted(['write_draft'])).toEqual([{ amount: 1 }]);
