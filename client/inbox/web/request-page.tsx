@@ -3,20 +3,13 @@ import { useState } from 'preact/hooks';
 import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
 import type { RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
 import { authorOf } from '../../../workflows/core/record/event-sentences.js';
-import {
-  heldUp,
-  RUN_STATUSES,
-  requestPath,
-  reveal,
-  runPath,
-  stateOf,
-  TONES,
-} from '../../../workflows/core/record/wording.js';
+import { RUN_STATUSES, requestPath, reveal, runPath, stateOf, TONES } from '../../../workflows/core/record/wording.js';
 import { canonical, type Json } from '../../../workflows/core/values/json.js';
 import type { RunView } from '../api-types.js';
 import { ActionsCard } from './actions-card.js';
 import { DecisionBar } from './decision-bar.js';
 import { EditForm } from './edit-form.js';
+import { LockBanner } from './lock-banner.js';
 import { Ago, Banner, Card, Empty, Icon, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
 import { ChecksCard, EvidenceCard, PeopleCard, RoundsCard, TodayCard } from './request-cards.js';
 import { useAnswering } from './use-answering.js';
@@ -78,7 +71,6 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
   const round = rounds.at(-1);
   const { requester = record.requester } = request;
   const isStopped = request.kind === 'stopped';
-  const held = open && heldUp(request, record);
 
   function edit(): void {
     answering.dismiss();
@@ -110,11 +102,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
           )}
         </Banner>
       )}
-      {held && (
-        <Banner tone="warn" title="It holds a lock">
-          <p>{reveal(held)}</p>
-        </Banner>
-      )}
+      {open && <LockBanner request={request} record={record} />}
       <div class="columns">
         <div>
           <Card

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { openRequests } from '../../../workflows/core/approval/request.js';
-import { heldUp, requestPath, reveal, runPath } from '../../../workflows/core/record/wording.js';
+import { requestPath, reveal, runPath } from '../../../workflows/core/record/wording.js';
 import type { RunView } from '../api-types.js';
 import { ActionsCard } from './actions-card.js';
+import { LockBanner } from './lock-banner.js';
 import { Ago, Banner, Card, Progress, StatusChip, useTitle } from './parts.js';
 import { Timeline } from './timeline.js';
 import { useRun } from './use-run.js';
@@ -10,7 +11,6 @@ import { Value } from './value.js';
 
 function Run({ record, temporalUrl }: RunView): VNode {
   const open = openRequests(record).at(-1);
-  const held = open && heldUp(open, record);
   const { waitingFor } = record;
   // The results of several actions stand in the timeline.
   const parts = {
@@ -53,11 +53,7 @@ function Run({ record, temporalUrl }: RunView): VNode {
           </p>
         </Banner>
       )}
-      {held && (
-        <Banner tone="warn" title="It holds a lock">
-          <p>{reveal(held)}</p>
-        </Banner>
-      )}
+      {open && <LockBanner request={open} record={record} />}
       <div class="columns wide-first">
         <Card title="Timeline">
           <Timeline record={record} />
