@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
 import { requestPath, reveal } from '../../../workflows/core/record/wording.js';
 import type { PendingRequest } from '../../types.js';
 import type { Me, RequestList } from '../api-types.js';
 import { useApi } from './api.js';
 import { Filters, Pager, useListing } from './listing.js';
 import { Ago, Chip, Empty, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
+import { rememberList } from './queue.js';
 
 function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
   const { runId, id, kind, question, requester, quorum, votes, barred, nobodyTold, stage, editor } = request;
@@ -43,6 +45,7 @@ export function WaitingPage({ me }: { me?: Me }): VNode {
   const total = items?.length && listing.trail.length === 0 ? `${items.length}${nextPageToken ? '+' : ''}` : undefined;
   const narrowed = listing.filters.has('job') || listing.filters.has('kind') || listing.trail.length > 0;
   const everyone = listing.filters.get('scope') === 'all';
+  useEffect(() => items && rememberList(String(listing.filters), items), [items]);
   useTitle(total ? `(${total}) Waiting` : 'Waiting');
   return (
     <>
