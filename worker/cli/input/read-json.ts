@@ -19,7 +19,7 @@ export type Line = { line: number; text: string };
 
 export const nameOf = (source: string): string => (source === STANDARD_INPUT ? 'standard input' : shorten(source, 200));
 
-async function* textOf(source: string): AsyncGenerator<string> {
+export async function* textOf(source: string): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
     for await (const bytes of source === STANDARD_INPUT ? process.stdin : createReadStream(source)) {

@@ -25,24 +25,33 @@ interface Refused {
   error: Omit<Fault, 'exitCode'>;
 }
 
-/** Starts a run for each line, and reports in the lines' order. A busy worker's slow check is no reason to give up. */
+/** A busy worker's slow check is no reason to give up on a whole file. */
+export async function patiently<Result>(ask: () => Promise<Result>): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await ask();
+    } catch (error) {
+      if (!(error instanceof SilentWorker) || tries === MAX_TRIES) throw error;
+    }
+  }
+}
+
+/** Starts a run for each line, and reports in the lines' order. */
 export function startLines(
   client: Pick<Countersign, 'start'>,
   job: string,
-  lines: AsyncIterable<Line>,
+  lines: Iterable<Line> | AsyncIterable<Line>,
   { requester, restart }: StartOptions,
 ): AsyncIterable<Started | Refused> {
   const start = async ({ line, text }: Line): Promise<Started | Refused> => {
     const parsed = parseJson(text);
     if ('error' in parsed) return { line, error: { code: 'invalid_input', message: `It is ${parsed.error}.` } };
-    for (let tries = 1; ; tries++) {
-      try {
-        return { line, ...(await client.start(job, parsed.value, { requester, restart })) };
-      } catch (error) {
-        const { code, message } = faultOf(error);
-        if (LINE_FAULTS.includes(code)) return { line, error: { code, message } };
-        if (!(error instanceof SilentWorker) || tries === MAX_TRIES) throw error;
-      }
+    try {
+      return { line, ...(await patiently(() => client.start(job, parsed.value, { requester, restart }))) };
+    } catch (error) {
+      const { code, message } = faultOf(error);
+      if (LINE_FAULTS.includes(code)) return { line, error: { code, message } };
+      throw error;
     }
   };
   return Readable.from(lines).map(start, { concurrency: STARTED_AT_ONCE });

@@ -10,7 +10,7 @@ import { runLines } from './run-lines.js';
 import type { RunOptions } from './start-lines.js';
 
 async function jobNameOf(argument: string): Promise<string> {
-  if (/^\s*[{[]|\.(jsonl?|ndjson)$/i.test(argument)) {
+  if (/^\s*[{[]|\.(jsonl?|ndjson|[ct]sv)$/i.test(argument)) {
     throw badOption("The job's name comes first, then its input: run JOB INPUT.");
   }
   if (!/\.[cm]?[jt]s$/i.test(argument) && !(argument.includes('/') && existsSync(argument))) return argument;
@@ -20,10 +20,15 @@ async function jobNameOf(argument: string): Promise<string> {
   throw badOption(`${argument} holds the jobs ${names.join(', ')}. Name one of them.`);
 }
 
-/** Starts one run and follows it, or one for each line of the input. */
+/** Starts one run and follows it, or one for each line or row of the input. */
 export async function startRuns(jobOrFile: string, source: string, options: RunOptions): Promise<void> {
   const job = await jobNameOf(jobOrFile);
-  if (options.lines || /\.(jsonl|ndjson)$/i.test(source)) return runLines(job, source, options);
+  if (/\.(xls[xmb]?|ods|numbers)$/i.test(source)) throw badOption('Save the sheet as "CSV UTF-8", and give that file.');
+  const isSheet = /\.[ct]sv$/i.test(source);
+  if (isSheet || options.lines || /\.(jsonl|ndjson)$/i.test(source)) {
+    if (options.key !== undefined) throw badOption('--key names one run, so it cannot go with JSON Lines or CSV.');
+    return (isSheet ? (await import('./run-sheet.js')).runSheet : runLines)(job, source, options);
+  }
 
   const input = await readJson(source, ' If each line is an input, add --lines.');
   const { requester, key, restart, json, wait } = options;
