@@ -5,7 +5,7 @@ import { readLimits, withQueues } from './keepers/limits.js';
 import { listPending, listRuns, runOf } from './lists/lists.js';
 import { approvalReader } from './routing/approvals.js';
 import { readStats, steerAgent } from './routing/stats.js';
-import { sendAnswer } from './runs/answer.js';
+import { readVerdict, sendAnswer } from './runs/answer.js';
 import { cancelRun } from './runs/cancel.js';
 import { readExecution } from './runs/executions.js';
 import { awaitResult, watchRun } from './runs/follow.js';
@@ -71,6 +71,9 @@ export function clientOn(
     runs: explaining((filter) => listRuns(context, filter)),
     runOf: explaining((requestId) => runOf(context, requestId)),
     answer: explaining((answer) => sendAnswer(context, answer)),
+    verdict: explaining(({ runId, requestId, answerId: id }) =>
+      readVerdict(context, { runId: checkRunId(runId) }, { requestId, id }),
+    ),
     cancel: explaining((runId, { by } = {}) => cancelRun(context, checkRunId(runId), by)),
     limits: explaining(() => readLimits(context)),
     stats: explaining(async (name) => {

@@ -104,6 +104,13 @@ export interface AnswerOptions extends Omit<Answer, 'sentAt' | 'id'> {
   runId?: string;
 }
 
+export interface QueuedAnswer {
+  runId: string;
+  requestId: string;
+  /** From the verdict `queued`. */
+  answerId: string;
+}
+
 export interface WatchOptions {
   signal?: AbortSignal;
   /** Called while no worker replies although one was seen lately. The next record then comes even if it is unchanged. */
@@ -173,6 +180,8 @@ export interface Countersign {
   /** The id of the run that a request belongs to. */
   runOf(requestId: string): Promise<string>;
   answer(answer: AnswerOptions): Promise<Verdict>;
+  /** What has become of an answer that was queued. It stays `queued` until a worker has judged it. */
+  verdict(answer: QueuedAnswer): Promise<Verdict>;
   cancel(runId: string, options?: { by?: string }): Promise<Cancellation>;
   /** Every limit's totals, and the locks that are held. It needs a worker. */
   limits(): Promise<Limits>;

@@ -20,6 +20,12 @@ export const ListQuery = z.object({
 
 export const RunQuery = z.object({ id: runId });
 
+export const VerdictQuery = z.object({
+  runId,
+  requestId: z.string().min(1).max(BOUNDS.nameLength),
+  answerId: z.uuid(),
+});
+
 const Draft = z.custom<Json>(
   (value) => isNestedWithin(BOUNDS.nesting, value),
   `Nested more than ${BOUNDS.nesting} levels deep`,

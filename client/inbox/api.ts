@@ -6,7 +6,7 @@ import { webUiLink } from '../temporal/web-ui.js';
 import type { Page, PendingFilter } from '../types.js';
 import { isListed } from './access.js';
 import type { SendAnswer } from './answering.js';
-import { AnswerInput, ListQuery, parse, RunQuery, readBody } from './api-input.js';
+import { AnswerInput, ListQuery, parse, RunQuery, readBody, VerdictQuery } from './api-input.js';
 import type { DecidedRun, Me, RequestList, RunView } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { createAllowance, createListPacer } from './pacing.js';
@@ -80,6 +80,11 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       const shown = readShown(settings, context.var.me, body, note);
       const verdict = await sendAnswer(context.var.me, 'inbox', body, shown);
       return context.json<Verdict>(verdict, VERDICT_STATUSES[verdict.status]);
+    })
+    .get('/verdict', async (context) => {
+      const queued = parse(VerdictQuery, queryOf(context));
+      await requireReader(client, queued, context.var.me);
+      return context.json<Verdict>(await client.verdict(queued));
     })
     .get('/agents', async (context) => {
       requireAuditor(context.var.me);

@@ -4,7 +4,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 
 const outdir = 'dist/inbox';
-const BUNDLED = ['preact', '@fontsource-variable/inter'];
+const BUNDLED = ['preact', 'diff', '@fontsource-variable/inter'];
 
 await build({
   entryPoints: ['main.tsx', 'style.css', 'icon.svg'].map((file) => `client/inbox/web/${file}`),

@@ -25,7 +25,11 @@ export async function readRun(client: Countersign, runId: string, me: Me): Promi
 }
 
 /** A verdict tells of the request, so only its readers may answer. The memo names most of them, and needs no worker. */
-export async function requireReader(client: Countersign, { runId, requestId }: AnswerBody, me: Me): Promise<void> {
+export async function requireReader(
+  client: Countersign,
+  { runId, requestId }: Pick<AnswerBody, 'runId' | 'requestId'>,
+  me: Me,
+): Promise<void> {
   const isAnswered = ({ id }: Pick<RequestRecord, 'id'>): boolean => id === normalise(requestId);
   const listed = await client.temporal.workflow
     .getHandle(runId)

@@ -2,18 +2,16 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { REQUEST_KINDS } from '../../workflows/core/approval/request.js';
-import { reveal, VERDICTS } from '../../workflows/core/record/wording.js';
-import { shorten } from '../../workflows/core/values/json.js';
+import { VERDICTS } from '../../workflows/core/record/wording.js';
 import { admit } from './access.js';
 import type { SendAnswer } from './answering.js';
 import type { Inbox } from './inbox.js';
 import { asRefused, Refused } from './refused.js';
 import type { SlackSettings } from './settings.js';
-import { slackIdentities } from './slack-identity.js';
+import { slackApi, slackIdentities } from './slack-identity.js';
+import { lateReply, type Reply, replyOf, tell } from './slack-replies.js';
 
 const MAX_AGE_SECONDS = 300;
-const REPLY_TIMEOUT_MS = 10_000;
-const MAX_REPLY_LENGTH = 2800;
 
 const jsonText = z.string().transform((text, context): unknown => {
   try {
@@ -49,39 +47,27 @@ function isSignedBySlack(secret: string, body: Buffer, headers: Record<string, s
   return fresh && expected.length === given.length && timingSafeEqual(expected, given);
 }
 
-/** Only the person who clicked sees this. The card itself is the notifier's to update. */
-async function reply(responseUrl: string, heading: string, detail: string): Promise<void> {
-  const words = { type: 'text', text: `${heading} ${shorten(reveal(detail), MAX_REPLY_LENGTH)}` };
-  const blocks = [{ type: 'rich_text', elements: [{ type: 'rich_text_section', elements: [words] }] }];
-  const response = await fetch(responseUrl, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ response_type: 'ephemeral', replace_original: false, text: heading, blocks }),
-    signal: AbortSignal.timeout(REPLY_TIMEOUT_MS),
-  });
-  await response.body?.cancel();
-  if (!response.ok) throw new Error(`Slack refused the reply to a click with status ${response.status}.`);
-}
-
 export function slackRoutes(inbox: Inbox, settings: SlackSettings, sendAnswer: SendAnswer): Hono {
-  const identify = slackIdentities(settings);
+  const api = slackApi(settings);
+  const identify = slackIdentities(api, settings);
 
-  async function answer({ user, actions: [action], response_url }: z.output<typeof Click>): Promise<void> {
-    const { shown, ...asked } = action.value;
-    const [heading, detail] = await identify(user.id)
-      .then((person) =>
-        sendAnswer(admit(person, inbox.settings), 'slack', { ...asked, answer: action.action_id }, shown),
-      )
-      .then(
-        ({ status, message }) => [`${VERDICTS[status]}.`, message] as const,
-        (error: unknown) => {
-          const refused = asRefused(error);
-          if (refused.status < 500) return [`${VERDICTS.refused}.`, refused.message] as const;
-          inbox.report(error);
-          return ['Your answer may not have arrived. Check in the inbox.', refused.message] as const;
-        },
-      );
-    await reply(response_url, heading, detail);
+  function replyToFault(error: unknown): Reply {
+    const { status, message: detail } = asRefused(error);
+    if (status < 500) return { heading: `${VERDICTS.refused}.`, detail };
+    inbox.report(error);
+    return { heading: 'Your answer may not have arrived. Check in the inbox.', detail };
+  }
+
+  async function answer(click: z.output<typeof Click>): Promise<void> {
+    const [{ action_id: answer, value }] = click.actions;
+    const { shown, ...asked } = value;
+    const verdict = await identify(click.user.id)
+      .then((person) => sendAnswer(admit(person, inbox.settings), 'slack', { ...asked, answer }, shown))
+      .catch((error: unknown) => tell(api, click, replyToFault(error)));
+    if (!verdict) return;
+    await tell(api, click, replyOf(verdict));
+    if (verdict.status !== 'queued') return;
+    await tell(api, click, await lateReply(inbox, { ...asked, answerId: verdict.answerId }));
   }
 
   return new Hono().post('/interactions', async (context) => {

@@ -14,9 +14,8 @@ function refuseIfLimited(error: unknown): never {
   throw new Refused('rate_limited', message);
 }
 
-/** Finds out who a Slack user is in the inbox's terms: their email address, and their groups. */
-export function slackIdentities(settings: SlackSettings): (userId: string) => Promise<Required<Person>> {
-  const api = new WebClient(settings.token, {
+export const slackApi = (settings: SlackSettings): WebClient =>
+  new WebClient(settings.token, {
     slackApiUrl: settings.apiUrl,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
@@ -24,6 +23,11 @@ export function slackIdentities(settings: SlackSettings): (userId: string) => Pr
     logLevel: LogLevel.ERROR,
   });
 
+/** Finds out who a Slack user is in the inbox's terms: their email address, and their groups. */
+export function slackIdentities(
+  api: WebClient,
+  settings: SlackSettings,
+): (userId: string) => Promise<Required<Person>> {
   // Clicks that come together share one call.
   const listed = new LRUCache<'groups', { id?: string; users?: string[] }[]>({
     max: 1,

@@ -19,31 +19,38 @@ import { reopenTerminated } from './reopen.js';
 /** A run has no verdict on an edit until it has reviewed it. */
 const VERDICT_WAITS_MS = [20, 100, 400, 1500, 3000, 5000];
 
-const QUEUED: Verdict = {
+const UNJUDGED = 'Temporal has stored the answer, and no worker has judged it yet.';
+
+const queued = (answerId: string, why = UNJUDGED): Verdict => ({
   status: 'queued',
-  message: 'Queued: Temporal has stored the answer, and no worker has judged it yet.',
-};
+  answerId,
+  message: `Queued: ${why}`,
+});
 
 type Sent = Answer & { id: string };
 
-function verdictIn(record: RunRecord, { id, requestId }: Sent): Verdict {
+function verdictIn(record: RunRecord, { id, requestId }: Pick<Sent, 'id' | 'requestId'>): Verdict {
   const recorded = record.answers.find((answer) => answer.id === id)?.verdict;
   // An answer that no worker saw before the run was terminated has had no effect, whatever a replay makes of it.
   if (record.status === 'terminated') return refused('terminated', 'The run was terminated.');
   return recorded ?? lateVerdict(record, requestId);
 }
 
-async function readVerdict(context: ClientContext, run: RunRef, answer: Sent): Promise<Verdict> {
+export async function readVerdict(
+  context: ClientContext,
+  run: RunRef,
+  answer: Pick<Sent, 'id' | 'requestId'>,
+): Promise<Verdict> {
   try {
     const verdict = await poll(VERDICT_WAITS_MS, () =>
       context.queryOpen<Verdict | null>(run, QUERIES.verdict, answer.id),
     );
-    return verdict === CLOSED ? verdictIn(await readClosed(context, run), answer) : (verdict ?? QUEUED);
+    return verdict === CLOSED ? verdictIn(await readClosed(context, run), answer) : (verdict ?? queued(answer.id));
   } catch (error) {
     if (error instanceof QueryNotRegisteredError) return refused('no_open_request', 'Nothing waits for an answer.');
     // The answer is stored, so whatever keeps its verdict from us must not read as a failure to send it.
     const unread = error instanceof CountersignError || isUnanswered(error);
-    return unread ? QUEUED : { ...QUEUED, message: `Queued: the answer is stored. ${(error as Error).message}` };
+    return queued(answer.id, unread ? UNJUDGED : `the answer is stored. ${(error as Error).message}`);
   }
 }
 

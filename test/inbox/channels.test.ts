@@ -213,7 +213,7 @@ test('a notice that hangs holds up neither the answer nor the action', async () 
   await eventually(() => desk.paid('slow')).toHaveLength(1);
 });
 
-test('with no worker, the inbox and Slack say "queued", and the action later runs once', async () => {
+test('with no worker, the inbox and Slack say "queued", and later give each answer its verdict', async () => {
   const away = await openDesk({ single: { notify: [slack({ channel: '#away' })] } });
   const asked = await away.ask('single', 'queued');
   const { approve } = await cardFor(asked);
@@ -223,20 +223,36 @@ test('with no worker, the inbox and Slack say "queued", and the action later run
   onTestFinished(() => client.close());
   const inbox = await openInbox(client, slackEnv);
   onTestFinished(inbox.stop);
-  const [byPage, bySlack, byStranger] = await Promise.all([
+  const leaving = await openInbox(client, slackEnv);
+  const click = async ({ url }, user) => {
+    const clicked = await mock.sendClick(url, user, approve);
+    expect(wordsOf(await clicked.reply)).toMatch(/^Your answer is queued/);
+    return clicked;
+  };
+  const bySlack = await click(inbox, 'clerk');
+  const [byPage, longAgo, orphaned, byStranger] = await Promise.all([
     inbox.lead.answer(asked, 'approve'),
-    mock.click(inbox.url, 'clerk', approve),
+    click(inbox, 'member0'),
+    click(leaving, 'member1'),
     inbox.visitor.answer(asked, 'approve'),
   ]);
   expect(byStranger).toMatchObject({ status: 503, json: { error: { code: 'no_worker' } } });
   expect(byPage).toMatchObject({ status: 202, json: { status: 'queued' } });
-  expect(bySlack).toMatch(/^Your answer is queued/);
+  longAgo.expire();
+  await leaving.stop();
+  expect(orphaned.told[1]).toMatch(/still queued.*request's page/);
   expect(away.paid('queued')).toEqual([]);
 
   const worker = await startWorker({ jobs: [away.jobs.single.refund], address: temporalAddress() });
   onTestFinished(() => worker.stop());
   const { status, answers } = await desk.ended(asked.runId);
   expect(status).toBe('completed');
-  expect(answers.map(({ by }) => by).toSorted()).toEqual(['clerk@example.com', 'lead@example.com']);
+  expect(answers).toHaveLength(4);
+  await eventually(() => bySlack.told[1]).toMatch(/^Your answer was counted/);
+  const direct = () => mock.messages.filter(({ channel }) => channel === 'member0').map(wordsOf);
+  await eventually(direct).toEqual([expect.stringContaining('Already approved by clerk@example.com')]);
+  const verdict = `/api/verdict?${new URLSearchParams({ ...asked, answerId: byPage.json.answerId })}`;
+  expect((await inbox.lead.call(verdict)).json).toMatchObject({ status: 'already_decided' });
+  expect((await inbox.visitor.call(verdict)).status).toBe(404);
   expect(away.paid('queued')).toHaveLength(1);
 });

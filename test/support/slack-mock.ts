@@ -60,6 +60,7 @@ export async function startSlackMock({ users = {}, usergroups = [], intervalsMs 
   /** Replies to give in place of the next real ones. */
   const faults = [];
   const replies = new EventEmitter();
+  const expired = new Set();
 
   function store(form, message) {
     const blocks = form.blocks && JSON.parse(form.blocks);
@@ -91,6 +92,7 @@ export async function startSlackMock({ users = {}, usergroups = [], intervalsMs 
     const [, kind, name] = request.url.split('/');
     const body = await readText(request);
     if (kind === 'reply') {
+      if (expired.has(name)) return response.writeHead(404).end('expired_url');
       const reply = JSON.parse(body);
       response.writeHead(Blocks.safeParse(reply.blocks).success ? 200 : 400).end();
       return replies.emit(name, reply);
@@ -111,6 +113,8 @@ export async function startSlackMock({ users = {}, usergroups = [], intervalsMs 
   async function sendClick(inboxUrl, user, button, { secret = SIGNING_SECRET, ageSeconds = 0 } = {}) {
     const id = randomUUID();
     const reply = once(replies, id).then(([message]) => message);
+    const told = [];
+    replies.on(id, (message) => told.push(wordsOf(message)));
     const payload = {
       type: 'block_actions',
       user: { id: user },
@@ -125,7 +129,8 @@ export async function startSlackMock({ users = {}, usergroups = [], intervalsMs 
       'x-slack-signature': `v0=${createHmac('sha256', secret).update(`v0:${timestamp}:${body}`).digest('hex')}`,
     };
     const { status } = await fetch(`${inboxUrl}/slack/interactions`, { method: 'POST', headers, body });
-    return { status, reply };
+    // Slack takes replies to a click for 30 minutes.
+    return { status, reply, told, expire: () => expired.add(id) };
   }
 
   return {

@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Decision, ProcedureAction, Refusal, RequestRecord } from '../../../workflows/core/protocol/record.js';
 import { effectsOf } from '../../../workflows/core/record/procedure-wording.js';
@@ -152,9 +152,11 @@ interface DecisionBarProps {
   cannotVote?: Refusal;
   answering: Answering;
   onEdit(): void;
+  /** What came of the answers and of the request. It stays on the screen with the buttons. */
+  news: ComponentChildren;
 }
 
-export function DecisionBar({ request, actions, cannotVote, answering, onEdit }: DecisionBarProps): VNode {
+export function DecisionBar({ request, actions, cannotVote, answering, onEdit, news }: DecisionBarProps): VNode {
   const [asking, setAsking] = useState<Decision>();
   const offers = offersOf(request, actions);
   const offered = offeredTo(request, offers, cannotVote);
@@ -168,11 +170,8 @@ export function DecisionBar({ request, actions, cannotVote, answering, onEdit }:
   }
 
   return (
-    <section
-      class={offered.length > 0 || standing || answering.reply ? 'decision' : undefined}
-      aria-label="Your answer"
-    >
-      <div role="status">{answering.busy ? <p class="meta">Sending…</p> : <Reply reply={answering.reply} />}</div>
+    <section class={offered.length > 0 || standing || news ? 'decision' : undefined} aria-label="Your answer">
+      <div role="status">{answering.busy ? <p class="meta">Sending…</p> : news}</div>
       {standing && <p class="meta">{standing}</p>}
       <div class="buttons">
         {offered.map(([decision, { label, look }]) => (

@@ -11,6 +11,7 @@ import { DecisionBar } from './decision-bar.js';
 import { EditForm } from './edit-form.js';
 import { LockBanner } from './lock-banner.js';
 import { Ago, Banner, Card, Empty, Icon, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
+import { Reply } from './reply.js';
 import { ChecksCard, EvidenceCard, PeopleCard, RoundsCard, TodayCard } from './request-cards.js';
 import { useAnswering } from './use-answering.js';
 import { useRun } from './use-run.js';
@@ -139,6 +140,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
           cannotVote={view.cannotVote[request.id]}
           answering={answering}
           onEdit={edit}
+          news={answering.reply && <Reply reply={answering.reply} />}
         />
       )}
     </>

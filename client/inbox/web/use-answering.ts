@@ -2,11 +2,14 @@ import { useRef, useState } from 'preact/hooks';
 import type { Verdict } from '../../../workflows/core/protocol/record.js';
 import type { AnswerBody, ErrorBody, RunView } from '../api-types.js';
 import { postAnswer } from './api.js';
+import { type Queued, useQueued } from './queued.js';
 
 export interface Answering {
   busy: boolean;
-  /** What came of the last answer. */
+  /** What came of the last answer. If that was queued, its verdict takes its place once it is judged. */
   reply?: Verdict | ErrorBody;
+  /** The answers before it that were queued. */
+  earlier: Queued[];
   /** Takes the reply off the page. */
   dismiss(): void;
   /** Nothing where there is no verdict. */
@@ -26,8 +29,14 @@ export function useAnswering({ record, shown }: RunView, requestId: string, onRe
   const [state, setState] = useState<Pick<Answering, 'busy' | 'reply'>>({ busy: false });
   // A double click comes before the next render.
   const sending = useRef(false);
+  const [queued, follow] = useQueued(onReply);
+  const last = queued.find(
+    ({ answerId }) => state.reply && 'answerId' in state.reply && answerId === state.reply.answerId,
+  );
   return {
-    ...state,
+    busy: state.busy,
+    reply: last?.verdict ?? state.reply,
+    earlier: queued.filter((one) => one !== last),
     dismiss: () => setState(({ busy }) => ({ busy })),
     async send(answer) {
       if (sending.current) return undefined;
@@ -37,6 +46,7 @@ export function useAnswering({ record, shown }: RunView, requestId: string, onRe
       const reply = seen.size > 1 ? CHANGED : await postAnswer(body);
       sending.current = false;
       setState({ busy: false, reply });
+      if (!('error' in reply)) follow(body, reply);
       onReply();
       return 'error' in reply ? undefined : reply;
     },

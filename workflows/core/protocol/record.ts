@@ -121,7 +121,7 @@ export type Verdict =
   | { status: 'counted'; message: string }
   | { status: 'refused'; reason: Refusal; message: string; fields?: FieldError[] }
   | { status: 'already_decided'; decision: Decision; by: string[]; message: string }
-  | { status: 'queued'; message: string };
+  | { status: 'queued'; answerId: string; message: string };
 
 export interface AnswerRecord {
   id?: string;
