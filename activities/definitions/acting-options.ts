@@ -25,6 +25,7 @@ export const ACTING_OPTIONS = {
     policy: ofFindings.optional(),
     stages: z.unknown().optional(),
     maxRevisions: count(BOUNDS.revisions, 0).default(5),
+    decideMany: z.boolean('true or false').optional(),
     // Workflows read these too, and zod stays out of their bundle.
     ...Object.fromEntries(ASK_OPTIONS.map((option) => [option, z.unknown().optional()])),
   }).optional(),
@@ -122,6 +123,7 @@ export function readActing(
       hasPolicy: confirm?.policy !== undefined,
       actions: actions.length > 1 ? actions.map(({ name = '', undo }) => ({ name, undoable: !!undo })) : undefined,
       maxRevisions: confirm?.maxRevisions ?? 0,
+      decideMany: confirm?.decideMany || undefined,
       cases: {
         approvers: approvers === undefined ? terms.approvers : approverList('cases.approvers', approvers),
         deadlineMs,

@@ -55,6 +55,8 @@ export interface ConfirmSettings<Facts> extends AskOptions<Duration> {
   policy?(facts: Facts): Policy;
   /** Edits, retries and granted rounds together. The default is 5. */
   maxRevisions?: number;
+  /** Lets approvers answer many requests at once, from a table that shows drafts and checks but no evidence. The default is false. */
+  decideMany?: boolean;
 }
 
 export interface CaseSettings {

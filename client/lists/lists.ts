@@ -36,7 +36,7 @@ async function unsettledOf(context: ClientContext, run: Listed): Promise<Request
   if (nothingToSettle.has(run.runId)) return [];
   const latest = await context.temporal.workflow.getHandle(run.workflowId).describe();
   const record = latest.runId === run.runId ? await readInterrupted(context, latest) : undefined;
-  const unsettled = record ? openRequests(record).map((request) => summarise(request, record.requester)) : [];
+  const unsettled = record ? openRequests(record).map((request) => summarise(request, record)) : [];
   if (unsettled.length === 0) nothingToSettle.set(run.runId, true);
   return unsettled;
 }

@@ -36,7 +36,7 @@ export async function reopen(
       // It is listed from its start, whether or not a worker takes it up.
       memo: {
         [MEMO.start]: { ...(run.memo?.[MEMO.start] as StartMemo), settles: true },
-        [MEMO.open]: [summarise(open, requester)],
+        [MEMO.open]: [summarise(open, record)],
       },
       attributes: [
         { key: ATTRIBUTES.state, value: open.kind },

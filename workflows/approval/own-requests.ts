@@ -24,7 +24,7 @@ export function ownState(): OwnState {
   if (!holder[STATE]) {
     const { workflowId, workflowType, startTime } = workflowInfo();
     const record = newRecord({ runId: workflowId, job: workflowType, startedAt: iso(startTime.getTime()) });
-    holder[STATE] = { ...newRunState(record), heldBytes: new Map() };
+    holder[STATE] = { ...newRunState(record), published: { fully: true }, heldBytes: new Map() };
     listen(holder[STATE]);
   }
   return holder[STATE];

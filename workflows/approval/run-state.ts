@@ -9,6 +9,7 @@ import { QUERIES, SIGNALS } from '../core/protocol/names.js';
 import type { RequestRecord, RunRecord, Verdict } from '../core/protocol/record.js';
 import type { JobSpec } from '../core/protocol/spec.js';
 import { enter, fitRecord, limitComments, withRequest } from '../core/record/entries.js';
+import type { ListedState } from '../core/record/listing.js';
 import { asItWasJudged } from '../format-1/answers.js';
 import type { Undelivered } from '../notices/outgoing.js';
 
@@ -34,7 +35,15 @@ export interface RunState {
   /** A job's notifiers, once the run has read its job. */
   notifiers?: JobSpec['notify'];
   /** What the search attributes and the memo hold, and what the Web UI showed before a request opened. */
-  published: { attributes?: string; memo?: string; ownDetails?: string; due?: Promise<void> };
+  published: {
+    attributes?: string;
+    state?: ListedState;
+    /** Whether they will say how it ended. A job's run that 0.1.0 began has no such write in its history. */
+    fully?: boolean;
+    memo?: string;
+    ownDetails?: string;
+    due?: Promise<void>;
+  };
 }
 
 export function newRunState(record: RunRecord): RunState {

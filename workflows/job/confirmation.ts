@@ -65,7 +65,11 @@ export async function confirmDraft(run: Run): Promise<Phase> {
     }
     const stage = stages.length > 1 ? { number: index + 1, of: stages.length, approvedBy } : undefined;
     const subject = { kind: 'confirmation' as const, question: ruling.question, reason, allowed, stage, editor };
-    const phase = await askAboutDraft(run, { subject, terms }, () => 'act');
+    const phase = await askAboutDraft(
+      run,
+      { subject: { ...subject, decideMany: run.spec.decideMany }, terms },
+      () => 'act',
+    );
     if (phase !== 'act') return phase;
     run.votes = [...run.votes, ...run.state.votes];
   }

@@ -1,4 +1,5 @@
 import { CancellationScope, defineSignal, isCancellation, setHandler, workflowInfo } from '@temporalio/workflow';
+import { publishEnding } from '../approval/publish.js';
 import { listen, newRunState, type RunState } from '../approval/run-state.js';
 import { callLocal, causeOf } from '../call-activity.js';
 import { iso } from '../core/approval/request.js';
@@ -116,6 +117,7 @@ export async function countersignJob(start: JobStart): Promise<RunRecord> {
   state.notifiers ??= await readNotifiers(start.job);
   announceEnd(state);
   await awaitNotices(state);
+  publishEnding(state);
   Object.assign(state.record, { endedAt: iso(Date.now()), draftSchema: undefined });
   return fitRecord(state.record);
 }

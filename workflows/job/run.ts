@@ -56,6 +56,7 @@ export interface Run extends PlannedAhead {
 
 export function newRun(state: RunState, spec: JobSpec, input: Json, key: string): Run {
   state.notifiers = spec.notify;
+  state.published.fully = spec.format !== undefined;
   const { maxRounds: roundsGranted, budget } = spec.review;
   const blank = { facts: {}, problems: [], overridden: [], votes: [], notes: [], edits: [], lapses: 0 };
   return {

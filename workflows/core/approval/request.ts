@@ -25,6 +25,7 @@ export type Subject = Pick<
   | 'revisionsLeft'
   | 'stage'
   | 'editor'
+  | 'decideMany'
   | 'requester'
   | 'onBehalfOf'
 >;

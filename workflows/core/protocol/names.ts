@@ -35,11 +35,11 @@ export const QUERIES = {
 /** The search attributes that a namespace needs, with their types. */
 export const ATTRIBUTES = {
   job: { name: 'CountersignJob', type: 'KEYWORD' },
-  /** The kind of the open request, or `acting` from the last reads before the action, or else `working`. */
+  /** The kind of the open request, or `acting` from the last reads before the action, or the run's ending, or else `working`. */
   state: { name: 'CountersignState', type: 'KEYWORD' },
   /** The ids of the run's latest requests. */
   requests: { name: 'CountersignRequests', type: 'KEYWORD_LIST' },
-  /** Hashes of who may answer now, and of who may read the run. */
+  /** Hashes of who may answer now, who may read the run, and who was involved. */
   people: { name: 'CountersignPeople', type: 'KEYWORD_LIST' },
 } as const;
 

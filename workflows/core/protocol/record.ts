@@ -191,6 +191,8 @@ export interface RequestRecord {
   stage?: { number: number; of: number; approvedBy: string[] };
   /** Who edited a draft that needed several approvals into one that needs only this one, and so cannot give it. */
   editor?: string;
+  /** The job lets people answer it from a table of many. */
+  decideMany?: boolean;
   /** Of a `stopped` request: the action, or the undo, that `retry` calls and `skip` leaves out. */
   action?: { name: string; undo?: boolean };
   quorum: number;
@@ -221,6 +223,9 @@ export interface RequestSummary {
   kind: RequestKind;
   /** Shortened to 300 characters. */
   question: string;
+  /** Of any kind but a confirmation: the question that the draft was approved under, or else its fields. */
+  about?: string;
+  decideMany?: boolean;
   approvers: string[];
   requester?: string;
   onBehalfOf?: string;

@@ -47,6 +47,7 @@ export interface JobSpec {
   /** Where there are several. */
   actions?: { name: string; undoable: boolean }[];
   maxRevisions: number;
+  decideMany?: boolean;
   cases: { approvers: string[]; deadlineMs: number; overridable: string[] };
   /** `ended` marks those that hear of the run's end. */
   notify: { channel: string; follows: boolean; ended?: boolean }[];
