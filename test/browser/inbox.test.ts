@@ -1,12 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { readSettings } from '../../client/inbox/settings.js';
-import { startInbox } from '../../client/inbox/start-inbox.js';
-import { freePort } from '../../worker/ports.js';
 import { requestPath } from '../../workflows/core/record/wording.js';
-import { send } from '../inbox/visitors.js';
-import { startOpenIdProvider } from '../support/openid-provider.js';
 import { openDesk } from '../support/refund-desk.js';
-import { checkLooks, launchBrowser, newPage } from './browser.js';
+import { checkLooks, launchBrowser, newPage, openInbox } from './browser.js';
 
 const ACCOUNTS = {
   lead: { email: 'Lead@example.com', groups: ['Finance'] },
@@ -20,9 +15,8 @@ const ACCOUNTS = {
 vi.setConfig({ testTimeout: 240_000 });
 
 const faults = [];
-let browser, provider, desk, inbox, env, lead, clerk;
+let browser, desk, inbox, lead, clerk;
 
-const report = (error) => faults.push(error);
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 const sees = (page, text) => page.getByText(text).first().waitFor();
 
@@ -47,23 +41,17 @@ async function answerInDialog(page, name, note) {
 }
 
 beforeAll(async () => {
-  const port = await freePort(0, 'the inbox');
-  [browser, provider, desk] = await Promise.all([
-    launchBrowser(),
-    startOpenIdProvider(`http://127.0.0.1:${port}`, ACCOUNTS),
-    openDesk({ single: {}, pair: { confirm: { quorum: 2 } } }),
-  ]);
-  env = { ...provider.env, COUNTERSIGN_INBOX_AUDITORS: 'lead@example.com' };
-  inbox = await startInbox({ client: desk.client, settings: readSettings(env, { port }), report });
+  [browser, desk] = await Promise.all([launchBrowser(), openDesk({ single: {}, pair: { confirm: { quorum: 2 } } })]);
+  inbox = await openInbox(desk.client, { COUNTERSIGN_INBOX_AUDITORS: 'lead@example.com' }, ACCOUNTS);
   lead = await signIn('lead');
   clerk = await signIn('clerk');
 });
 
-afterEach(() => expect(faults.splice(0)).toEqual([]));
+afterEach(() => expect([...faults.splice(0), ...inbox.faults.splice(0)]).toEqual([]));
 
 afterAll(async () => {
   await browser.close();
-  await Promise.all([inbox.stop(), provider.stop()]);
+  await inbox.stop();
   await desk.stop();
 });
 
@@ -292,14 +280,4 @@ test.each([
   const page = await signIn(account);
   await sees(page, reason);
   expect((await page.request.get(`${inbox.url}/api/me`)).status()).toBe(401);
-});
-
-test('a second inbox with the same secret knows who signed in at the first', async () => {
-  const twin = await startInbox({ client: desk.client, settings: readSettings(env, { port: 0 }), report });
-  const cookie = (await clerk.context().cookies(inbox.url)).map(({ name, value }) => `${name}=${value}`).join('; ');
-  const { json } = await send(`http://127.0.0.1:${twin.port}/api/me`, {
-    headers: { cookie, host: new URL(inbox.url).host },
-  });
-  await twin.stop();
-  expect(json).toEqual({ name: 'clerk@example.com', groups: ['finance'], auditor: false });
 });

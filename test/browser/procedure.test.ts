@@ -1,27 +1,16 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { readSettings } from '../../client/inbox/settings.js';
-import { startInbox } from '../../client/inbox/start-inbox.js';
-import { freePort } from '../../worker/ports.js';
 import { requestPath } from '../../workflows/core/record/wording.js';
 import { serve } from '../acting/shop.js';
 import { LETTER, leaverGuard } from '../support/leaver.js';
-import { startOpenIdProvider } from '../support/openid-provider.js';
 import { runOn } from '../support/run-on.js';
-import { checkLooks, launchBrowser, newPage } from './browser.js';
+import { checkLooks, launchBrowser, newPage, openInbox } from './browser.js';
 
 test('a procedure is approved in stages, stops, and is undone', { timeout: 240_000 }, async () => {
-  const faults = [];
   const { leaver, effects } = leaverGuard();
-  const port = await freePort(0, 'the inbox');
-  const [browser, provider, { client }] = await Promise.all([
-    launchBrowser(),
-    startOpenIdProvider(`http://127.0.0.1:${port}`, { ann: { email: 'ann@example.com' } }),
-    serve(leaver),
-  ]);
-  const settings = readSettings(provider.env, { port });
-  const inbox = await startInbox({ client, settings, report: (error) => faults.push(error) });
-  onTestFinished(() => browser.close().then(() => Promise.all([inbox.stop(), provider.stop()])));
-  const page = await newPage(browser, faults);
+  const [browser, { client }] = await Promise.all([launchBrowser(), serve(leaver)]);
+  const inbox = await openInbox(client, {}, { ann: { email: 'ann@example.com' } });
+  onTestFinished(() => browser.close().then(inbox.stop));
+  const page = await newPage(browser, inbox.faults);
   const button = (name, within = page) => within.getByRole('button', { name, exact: true });
   const card = (name) => page.getByRole('region', { name, exact: true });
   const sees = (text) => page.getByText(text).first().waitFor();
@@ -62,5 +51,5 @@ test('a procedure is approved in stages, stops, and is undone', { timeout: 240_0
   expect([(await run.ended()).status, effects]).toEqual(['undone', ['sso', 'repo', '-repo', '-sso']]);
   await page.getByRole('link', { name: 'Follow the run' }).click();
   await sees('The undo of "sso" took effect');
-  expect(faults).toEqual([]);
+  expect(inbox.faults).toEqual([]);
 });

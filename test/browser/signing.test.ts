@@ -1,9 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { requestPath } from '../../workflows/core/record/wording.js';
 import { newShop, serve, ticketJob } from '../acting/shop.js';
-import { openInbox } from '../inbox/visitors.js';
 import { newSigner } from '../support/signing.js';
-import { launchBrowser, newPage } from './browser.js';
+import { launchBrowser, newPage, openInbox } from './browser.js';
 
 test('a page signs for the draft that was read, and not for one that changed under its reader', async () => {
   const [shop, { privateKey, publicKey }, faults] = [newShop(), newSigner(), []];

@@ -1,4 +1,5 @@
-import { request } from 'node:http';
+import http from 'node:http';
+import https from 'node:https';
 import { text as readText } from 'node:stream/consumers';
 import { readSettings } from '../../client/inbox/settings.js';
 import { startInbox } from '../../client/inbox/start-inbox.js';
@@ -10,10 +11,11 @@ export const PEOPLE = [
   'visitor@example.com=sales',
 ];
 
-/** Unlike `fetch`, this sends the Host header that it is given. */
+/** Unlike `fetch`, this sends the Host header that it is given, and takes the tests' own certificate. */
 export function send(url, { body, ...options } = {}) {
+  const { request } = new URL(url).protocol === 'https:' ? https : http;
   return new Promise((resolve, reject) => {
-    request(url, { agent: false, ...options }, async (response) => {
+    request(url, { agent: false, rejectUnauthorized: false, ...options }, async (response) => {
       const text = await readText(response);
       const json = text && response.headers['content-type']?.includes('json') ? JSON.parse(text) : undefined;
       resolve({ status: response.statusCode, headers: response.headers, text, json });
@@ -23,11 +25,8 @@ export function send(url, { body, ...options } = {}) {
   });
 }
 
-/** An inbox, with each person signed in through their link and named by the part before the @. */
-export async function openInbox(client, env = {}, as = PEOPLE) {
-  const faults = [];
-  const settings = readSettings(env, { port: 0, as });
-  const inbox = await startInbox({ client, settings, report: (error) => faults.push(error) });
+/** Each person, signed in through their link and named by the part before the @. */
+export async function visitorsOf(inbox) {
   const visitors = inbox.links.map(async ({ person, url }) => {
     const cookie = (await send(url)).headers['set-cookie'][0].split(';')[0];
     const call = (path, options = {}) =>
@@ -38,7 +37,15 @@ export async function openInbox(client, env = {}, as = PEOPLE) {
     const waiting = async (query) => (await call(`/api/requests?${query}`)).json.items.map(({ runId }) => runId);
     return [person.name.split('@')[0], { cookie, call, post, answer, waiting }];
   });
-  return { ...inbox, faults, ...Object.fromEntries(await Promise.all(visitors)) };
+  return Object.fromEntries(await Promise.all(visitors));
+}
+
+/** One inbox over plain HTTP, with its visitors. */
+export async function openInbox(client, env = {}, as = PEOPLE) {
+  const faults = [];
+  const settings = readSettings(env, { port: 0, as });
+  const inbox = await startInbox({ client, settings, report: (error) => faults.push(error) });
+  return { ...inbox, faults, ...(await visitorsOf(inbox)) };
 }
 
 /** Signs in by a link, reads the run as its page does, and approves what it asks. */
