@@ -137,3 +137,40 @@ test('columns reach into objects, shared schemas and unions', () => {
   ]);
   expect(read(`${header},2,card,`, schema)).toBe('Cell A2 (to.zip) is empty.');
 });
+
+describe('money', () => {
+  const money = (unit) => ({ money: { unit, currencyField: 'currency' } });
+  const schema = z.object({
+    amount: z.int().meta(money('minor')).optional(),
+    feeCents: z.int().meta(money('minor')).optional(),
+    price: z.number().meta(money('major')).optional(),
+    currency: z.string().default('EUR'),
+  });
+
+  test.each([
+    ['amount\n120.50\n1.1\n3.00', [12050, 110, 300]],
+    ['Amount (EUR)\n120\n0.07', [12000, 7]],
+    ['amount (cents)\n120', [120]],
+    ['amount;currency\n€120;\n1.200,50 €;\n-$5.00;USD\n7 USD;usd', [12000, 120050, -500, 700]],
+    ['amount (major units),currency\n120,JPY\n1.234,KWD', [120, 1234]],
+    ['amount,currency\n120,JPY', [120]],
+    ['Fee cents\n120', [120]],
+    ['price\n120', [120]],
+    ['price (cents)\n12050', [120.5]],
+  ])('%j is %j', (text, amounts) => {
+    expect(read(text, schema).map(({ amount, feeCents, price }) => amount ?? feeCents ?? price)).toEqual(amounts);
+  });
+
+  test.each([
+    ['amount\n120', 'could count EUR or cents. Name the column "amount (EUR)" or "amount (cents)".'],
+    ['amount\n12050.00', 'could count EUR or cents'],
+    ['amount\n120.50\n12050', 'Cell A3 (amount): "12050" could count EUR or cents'],
+    ['amount (cents)\n120.00', 'is not a whole number of cents'],
+    ['feeCents\n€120', 'is not a whole number of cents'],
+    ['amount (EUR)\n0.125', 'has more decimals than EUR has'],
+    ['price\n1.200', 'could have a thousands separator'],
+    ['amount (USD)\n120', 'is in a column of USD, and its currency is EUR'],
+    ['amount\n$120.50', 'is not a plain number'],
+    ['amount,currency\n1.50,points', 'has no known currency'],
+  ])('%j is refused: %s', (text, message) => expect(read(text, schema)).toContain(message));
+});

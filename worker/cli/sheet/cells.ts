@@ -1,14 +1,14 @@
 /** Reads one cell as its field's type, so that `007` is text where the job takes text. */
 
-import { inexactNumbersIn } from '../../../workflows/core/values/exact-json.js';
+import type { Money } from '../../../client/inbox/web/money.js';
 import type { Json } from '../../../workflows/core/values/json.js';
 import { parseJson } from '../input/parse-json.js';
+import { readAmount } from './amounts.js';
 import type { Column } from './columns.js';
-import type { Field } from './fields.js';
-import { decimalIn } from './numbers.js';
+import { isNumeric } from './fields.js';
+import { decimalIn, exactNumber, type Read } from './numbers.js';
 
-/** `fault` follows the cell's text. */
-export type Read = { value: Json } | { fault: string };
+const LONGEST_NUMBER = 100;
 
 const TRUTHS = new Map([
   ...['true', 'yes', 'y', '1'].map((word) => [word, true] as const),
@@ -25,18 +25,12 @@ const DAMAGE: [RegExp, string][] = [
 /** Exports write `="007"` so that a spreadsheet keeps the zeros. */
 const QUOTING_FORMULA = /^="([^"]*)"$/;
 
-export const isNumeric = ({ types }: Field): boolean =>
-  !types.includes('string') && types.some((type) => type === 'number' || type === 'integer');
-
-function readNumber(text: string, { field }: Column, usesPoints: boolean): Read {
+function readNumber(text: string, { field, usesPoints }: Column): Read {
   const decimal = decimalIn(text, usesPoints);
   if ('fault' in decimal) return decimal;
-  const { whole, fraction } = decimal;
-  // Even 120.00 is refused: where the field counts cents, taking it as 120 would pay a hundredth.
-  if (fraction && !field.types.includes('number')) return { fault: 'has decimals, and the job takes a whole number' };
-  const digits = fraction ? `${whole}.${fraction}` : whole;
-  const [inexact] = inexactNumbersIn(digits);
-  return inexact ? { fault: 'has more digits than a number can keep' } : { value: Number(digits) || 0 };
+  // Even 120.00 is refused: where the field counts cents and does not say so, 120 would pay a hundredth.
+  const fits = !decimal.fraction || field.types.includes('number');
+  return fits ? exactNumber(decimal) : { fault: 'has decimals, and the job takes a whole number' };
 }
 
 function readChoice(text: string, choices: Json[]): Read {
@@ -45,12 +39,14 @@ function readChoice(text: string, choices: Json[]): Read {
   return value === undefined ? { fault: `is not one of ${choices.join(', ')}` } : { value };
 }
 
-export function readCell(given: string, column: Column, usesPoints: boolean): Read {
+export function readCell(given: string, column: Column, money?: Money): Read {
   const text = given.replace(QUOTING_FORMULA, '$1');
   const { types, choices } = column.field;
   const damage = DAMAGE.find(([pattern]) => pattern.test(text));
   if (damage) return { fault: damage[1] };
-  if (isNumeric(column.field)) return readNumber(text, column, usesPoints);
+  if (isNumeric(column.field) && text.length > LONGEST_NUMBER) return { fault: 'is too long for a number' };
+  if (column.field.isMoney) return readAmount(text, column, money);
+  if (isNumeric(column.field)) return readNumber(text, column);
   if (types.length === 0 || types.includes('string')) {
     return choices.length > 0 ? readChoice(text, choices) : { value: text };
   }

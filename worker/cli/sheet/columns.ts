@@ -1,13 +1,28 @@
 /** Matches a header's cells with the fields of a job's input. */
 
 import { quoted } from '../../../workflows/core/values/options.js';
-import { type Field, fieldName, fieldsIn } from './fields.js';
+import { type Field, fieldName, fieldsIn, isNumeric } from './fields.js';
+import { hasDecimalComma } from './numbers.js';
 import { cellName, type Table } from './table.js';
 
 export interface Column {
   index: number;
   field: Field;
+  /** Whether `1.234` is known to have decimals. */
+  usesPoints: boolean;
+  /** Of money: what the column's name says, and whether any of its cells has a fraction. */
+  unit?: 'minor' | 'major';
+  currency?: string;
+  showsCents: boolean;
 }
+
+type Placed = Omit<Column, 'usesPoints' | 'showsCents'>;
+
+const IN_BRACKETS = /\s*\((cents|minor units|major units|[a-z]{3})\)$/i;
+/** Such as `cents`, `amountCents` and `amount_minor`. */
+const NAMES_CENTS = /(^|_)(cents|minor)$|(Cents|Minor)$/;
+/** A count of cents has no fraction. `12050.00` shows nothing, since any column can be formatted so. */
+const SOME_CENTS = /[.,](0[1-9]|[1-9]\d?)\D*$/;
 
 /** `Order ID`, `order_id` and `orderId` are one name. */
 const looseName = (name: string): string =>
@@ -20,7 +35,24 @@ const looseName = (name: string): string =>
 export function fieldsNamed(cell: string, fields: Field[]): Field[] {
   const exact = fields.filter((field) => fieldName(field) === cell);
   const name = looseName(cell);
-  return exact.length > 0 ? exact : fields.filter((field) => looseName(fieldName(field)) === name);
+  const amount = looseName(cell.replace(IN_BRACKETS, ''));
+  const isNamed = (field: Field): boolean => [name, field.isMoney && amount].includes(looseName(fieldName(field)));
+  return exact.length > 0 ? exact : fields.filter(isNamed);
+}
+
+/** What the name of a column of money says of its unit. */
+function unitOf(cell: string, { path }: Field): Pick<Column, 'unit' | 'currency'> {
+  const said = IN_BRACKETS.exec(cell)?.[1]?.toUpperCase();
+  if (!said) return NAMES_CENTS.test(path.at(-1) ?? '') ? { unit: 'minor' } : {};
+  return said.length === 3 ? { unit: 'major', currency: said } : { unit: said === 'MAJOR UNITS' ? 'major' : 'minor' };
+}
+
+/** One number with a decimal comma puts every `1.234` of the file in doubt. */
+function withNotation(columns: Placed[], { rows, separator }: Table): Column[] {
+  const has = ({ index }: Placed, test: (text: string) => boolean): boolean =>
+    rows.some(({ cells }) => test(cells[index] ?? ''));
+  const usesPoints = separator === ',' && !columns.some((one) => isNumeric(one.field) && has(one, hasDecimalComma));
+  return columns.map((one) => ({ ...one, usesPoints, showsCents: has(one, (text) => SOME_CENTS.test(text)) }));
 }
 
 export const columnNames = (input: Field): string =>
@@ -31,7 +63,7 @@ export const columnNames = (input: Field): string =>
 
 const holds = (outer: Field, inner: Field): boolean => outer.path.every((key, depth) => inner.path[depth] === key);
 
-function missingIn({ parts }: Field, columns: Column[]): Field[] {
+function missingIn({ parts }: Field, columns: Placed[]): Field[] {
   return parts
     .filter((part) => part.required && !columns.some(({ field }) => field === part))
     .flatMap((part) => {
@@ -41,9 +73,10 @@ function missingIn({ parts }: Field, columns: Column[]): Field[] {
 }
 
 /** A column that the job does not take is a fault, or a misspelt optional field would be dropped in silence. */
-export function columnsOf({ header, rows }: Table, input: Field): { columns: Column[]; faults: string[] } {
+export function columnsOf(table: Table, input: Field): { columns: Column[]; faults: string[] } {
   const fields = fieldsIn(input);
-  const columns: Column[] = [];
+  const { header, rows } = table;
+  const columns: Placed[] = [];
   const faults: string[] = [];
   for (const [index, cell] of header.cells.entries()) {
     const place = `Cell ${cellName(index, header.number)}`;
@@ -56,9 +89,9 @@ export function columnsOf({ header, rows }: Table, input: Field): { columns: Col
     if (!field) faults.push(`${place}: the job takes no ${quoted(cell)}. Its columns are ${columnNames(input)}.`);
     else if (alike) faults.push(`${place}: ${quoted(cell)} could be ${fieldName(field)} or ${fieldName(alike)}.`);
     else if (twin) faults.push(`${place}: column ${cellName(twin.index)} already holds ${fieldName(twin.field)}.`);
-    else columns.push({ index, field });
+    else columns.push({ index, field, ...unitOf(cell, field) });
   }
   const missing = missingIn(input, columns).map(fieldName);
   if (missing.length > 0) faults.push(`Row ${header.number} has no column for ${missing.join(', ')}.`);
-  return { columns, faults };
+  return { columns: withNotation(columns, table), faults };
 }

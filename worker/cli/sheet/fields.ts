@@ -12,6 +12,8 @@ export interface Field {
   choices: Json[];
   required: boolean;
   nullable: boolean;
+  fallback?: Json;
+  isMoney: boolean;
   /** An object's fields. */
   parts: Field[];
 }
@@ -45,7 +47,9 @@ function fieldOf(schemas: Json[], root: Schema, path: string[], required: boolea
   const choices = forms.flatMap((form) => listOf(form.enum ?? form.const));
   const isOpen = forms.some((form) => form.type && form.type !== 'null' && (form.enum ?? form.const) === undefined);
   const nullable = types.delete('null');
-  return { path, types: [...types], choices: isOpen ? [] : choices, required, nullable, parts };
+  const fallback = forms.find((form) => 'default' in form)?.default;
+  const isMoney = forms.some(({ money }) => isObject(money));
+  return { path, types: [...types], choices: isOpen ? [] : choices, required, nullable, fallback, isMoney, parts };
 }
 
 export const inputField = (schema: Schema): Field => fieldOf([schema], schema, [], true);
@@ -54,3 +58,6 @@ export const inputField = (schema: Schema): Field => fieldOf([schema], schema, [
 export const fieldsIn = ({ parts }: Field): Field[] => parts.flatMap((part) => [part, ...fieldsIn(part)]);
 
 export const fieldName = ({ path }: Field): string => path.join('.');
+
+export const isNumeric = ({ types }: Field): boolean =>
+  !types.includes('string') && types.some((type) => type === 'number' || type === 'integer');

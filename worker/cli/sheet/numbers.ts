@@ -1,5 +1,11 @@
 /** Numbers as spreadsheets write them, in any country. Nothing is guessed. */
 
+import { inexactNumbersIn } from '../../../workflows/core/values/exact-json.js';
+import type { Json } from '../../../workflows/core/values/json.js';
+
+/** `fault` follows the cell's text. */
+export type Read = { value: Json } | { fault: string };
+
 /** In JSON's notation, and exactly as precise as it was written. */
 export interface Decimal {
   whole: string;
@@ -13,7 +19,8 @@ const EITHER_WAY = /^[+-]?[1-9]\d{0,2}([,.])\d{3}$/;
 const tidy = (text: string): string => text.replace('−', '-').replace(/\s/g, ' ').replaceAll('’', "'");
 
 export function hasDecimalComma(text: string): boolean {
-  return NUMBER.exec(tidy(text))?.[4] === ',' && !EITHER_WAY.test(tidy(text));
+  const digits = /\d(.*\d)?/.exec(tidy(text))?.[0] ?? '';
+  return NUMBER.exec(digits)?.[4] === ',' && !EITHER_WAY.test(digits);
 }
 
 /** `1,234` is a thousand in London and not in Paris. So is `1.234`, unless the file is known to use decimal points. */
@@ -31,4 +38,12 @@ export function decimalIn(given: string, usesPoints: boolean): Decimal | { fault
   }
   const whole = digits.replace(/\D/g, '').replace(/^0+/, '') || '0';
   return { whole: `${sign === '-' ? '-' : ''}${whole}`, fraction };
+}
+
+/** The point is moved in the text, since multiplying would make 1.1 into 110.00000000000001. */
+export function exactNumber({ whole, fraction }: Decimal, placesRight = 0): Read {
+  const digits = `${whole}.${fraction || 0}e${placesRight}`;
+  const [inexact] = inexactNumbersIn(digits);
+  const fits = !inexact && Math.abs(Number(digits)) <= Number.MAX_SAFE_INTEGER;
+  return fits ? { value: Number(digits) || 0 } : { fault: 'has more digits than a number can keep' };
 }

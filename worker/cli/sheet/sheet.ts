@@ -1,11 +1,11 @@
 /** Turns a spreadsheet's text into a job's inputs, or into faults that each name a cell. */
 
+import { moneyAt } from '../../../client/inbox/web/money.js';
 import type { Json } from '../../../workflows/core/values/json.js';
 import { quoted } from '../../../workflows/core/values/options.js';
-import { isNumeric, readCell } from './cells.js';
+import { readCell } from './cells.js';
 import { type Column, columnNames, columnsOf, fieldsNamed } from './columns.js';
 import { type Field, fieldName, fieldsIn, inputField } from './fields.js';
-import { hasDecimalComma } from './numbers.js';
 import { cellName, type Row, type Table, tableIn } from './table.js';
 
 export interface Sheet {
@@ -47,14 +47,22 @@ function assemble(field: Field, values: Map<Field, Json>, lacks: (field: Field) 
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-function readRow(row: Row, input: Field, columns: Column[], usesPoints: boolean): { input: Json } | string[] {
+function readRow(row: Row, columns: Column[], input: Field, schema: Json): { input: Json } | string[] {
   const faults: string[] = [];
   const values = new Map<Field, Json>();
-  for (const column of columns) {
-    const text = row.cells[column.index];
+  /** The row so far, with its defaults, where an amount finds its currency. */
+  const around = (): Json | undefined => {
+    const defaults = fieldsIn(input).flatMap((one) =>
+      one.fallback && one.parts.length === 0 ? [[one, one.fallback] as const] : [],
+    );
+    return assemble(input, new Map([...defaults, ...values]), () => {});
+  };
+  for (const column of columns.toSorted((one, other) => Number(one.field.isMoney) - Number(other.field.isMoney))) {
+    const { index, field } = column;
+    const text = row.cells[index];
     if (!text) continue;
-    const read = readCell(text, column, usesPoints);
-    values.set(column.field, 'value' in read ? read.value : null);
+    const read = readCell(text, column, field.isMoney ? moneyAt(schema, around(), field.path) : undefined);
+    values.set(field, 'value' in read ? read.value : null);
     if ('fault' in read) faults.push(`${placeOf([column], row.number)}: ${quoted(text)} ${read.fault}.`);
   }
   const value = assemble(input, values, (field) => {
@@ -81,13 +89,10 @@ export function readSheet(text: string, inputSchema: Record<string, Json>): Shee
   if (faults.length > 0) return refused(...faults);
   if (table.rows.length === 0) return refused("It has no rows below the columns' names.");
 
-  const numeric = columns.filter(({ field }) => isNumeric(field));
-  const hasCommas = table.rows.some(({ cells }) => numeric.some(({ index }) => hasDecimalComma(cells[index] ?? '')));
-  const usesPoints = table.separator === ',' && !hasCommas;
   const sheet: Sheet = { columns, inputs: [], faults: [] };
   for (const row of table.rows) {
     const fault = faultOfRow(row, table);
-    const read = fault ? [fault] : readRow(row, input, columns, usesPoints);
+    const read = fault ? [fault] : readRow(row, columns, input, inputSchema);
     if ('input' in read) sheet.inputs.push({ row: row.number, ...read });
     else sheet.faults.push(...read.map((message) => ({ row: row.number, message })));
   }
