@@ -12,7 +12,7 @@ import { KeeperWorkflows } from './keeper-workflows.js';
 import { unseal } from './sealing.js';
 
 /** A query that went to a worker as it stopped is never answered, so it is sent again. */
-const QUERY_WAITS_MS = { all: [2000, 5000, 8000], ofRun: [2000] };
+const QUERY_WAITS_MS = [2000, 5000, 8000];
 
 async function reportsOf({ temporal }: ClientContext, locks?: string[]): Promise<KeeperReport[]> {
   const workflows = new KeeperWorkflows(temporal);
@@ -24,7 +24,7 @@ async function reportsOf({ temporal }: ClientContext, locks?: string[]): Promise
       .catch((error: unknown) =>
         later.length > 0 && isUnanswered(error) ? ask(keeper, later) : Promise.reject(error),
       );
-  const reports = await Promise.all(keepers.map((keeper) => ask(keeper, QUERY_WAITS_MS[locks ? 'ofRun' : 'all'])));
+  const reports = await Promise.all(keepers.map((keeper) => ask(keeper, QUERY_WAITS_MS)));
   return reports.flatMap((report) => report ?? []);
 }
 

@@ -126,13 +126,8 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
   try {
     await ensureSearchAttributes(connection, namespace);
     const start = async (own: Partial<WorkerOptions> & { taskQueue: string }): Promise<void> => {
-      const worker = await thread.createWorker({
-        ...TUNING,
-        connection,
-        namespace,
-        identity: identityWith(keys),
-        ...own,
-      });
+      const identity = identityWith(keys);
+      const worker = await thread.createWorker({ ...TUNING, connection, namespace, identity, ...own }, temporal);
       workers.push(worker);
       runs.push(worker.run());
     };

@@ -5,9 +5,11 @@
 
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { Worker as NodeThread } from 'node:worker_threads';
+import type { Client } from '@temporalio/client';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { Spares } from '../spares.js';
 import { stockWorkflows } from './bundle.js';
+import { refusingOvertakenQueries } from './overtaken-queries.js';
 
 type Bundle = ReturnType<(typeof Worker)['getOrCreateBundle']>;
 type Sandbox = ReturnType<(typeof Worker)['createWorkflowCreator']>;
@@ -26,7 +28,7 @@ export class WorkflowThread {
   }
 
   /** Workflows can call locally only the activities of a thread's first worker, so that must be a job's. */
-  createWorker(options: WorkerOptions): Promise<Worker> {
+  createWorker(options: WorkerOptions, temporal: Client): Promise<Worker> {
     const shared = this;
     class Sharing extends Worker {
       protected static override getOrCreateBundle: (typeof Worker)['getOrCreateBundle'] = (compiled, logger) =>
@@ -37,7 +39,11 @@ export class WorkflowThread {
         shared.#sandbox ??= shared.#watching(() => super.createWorkflowCreator(...given));
         const sandbox = await shared.#sandbox;
         // A worker removes its own runs from the thread as it stops.
-        return { createWorkflow: (run) => sandbox.createWorkflow(run), destroy: async () => {} };
+        return {
+          createWorkflow: async (run) =>
+            refusingOvertakenQueries(await sandbox.createWorkflow(run), run.info, temporal),
+          destroy: async () => {},
+        };
       };
     }
     return Sharing.create({ ...stockWorkflows(), ...options });

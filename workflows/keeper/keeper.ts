@@ -25,11 +25,8 @@ import {
 } from '../core/protocol/keeper.js';
 import { SIGNALS } from '../core/protocol/names.js';
 
-/**
- * A worker that takes a keeper over replays its whole run, while every action behind it waits. So runs stay short, and
- * within one page of history: across two, a task that timed out has left a history that the SDK could not replay.
- */
-const EVENTS_PER_RUN = 400;
+/** A worker that takes a keeper over replays its whole run, while every action behind it waits. So runs stay short. */
+const EVENTS_PER_RUN = 1000;
 const GROWTH_PER_RUN_BYTES = 128 * 1024;
 /** One timer serves every holder, and is not reset for each call. */
 const PATROL_MS = 3000;
