@@ -1,4 +1,4 @@
-import { Client, Connection } from '@temporalio/client';
+import { Client } from '@temporalio/client';
 import type { JobHandle } from '../workflows/core/protocol/start.js';
 import { onlyKnown, refuse } from '../workflows/core/values/options.js';
 import { readLimits, withQueues } from './keepers/limits.js';
@@ -13,11 +13,10 @@ import { preparer } from './runs/prepare.js';
 import { readRecord } from './runs/read.js';
 import { checkStartOptions, startRun } from './runs/start.js';
 import { ClientContext } from './temporal/context.js';
-import { explained, unreachable } from './temporal/faults.js';
+import { explained } from './temporal/faults.js';
+import { openConnection } from './temporal/open-connection.js';
 import { readSettings } from './temporal/settings.js';
 import type { ConnectOptions, Countersign, StartedRun, StartOptions } from './types.js';
-
-const CONNECT_TIMEOUT_MS = 3000;
 
 function explaining<Args extends unknown[], Result>(
   call: (...args: Args) => Promise<Result>,
@@ -95,11 +94,7 @@ export function clientOn(
 export async function connect(options: ConnectOptions = {}): Promise<Countersign> {
   onlyKnown('connect', options, ['address', 'namespace', 'connection', 'codec']);
   const { connectionOptions, namespace, payloadCodecs } = await readSettings(options);
-  const connection =
-    options.connection ??
-    (await Connection.connect({ ...connectionOptions, connectTimeout: CONNECT_TIMEOUT_MS }).catch((cause: unknown) => {
-      throw unreachable(connectionOptions, cause);
-    }));
+  const connection = options.connection ?? (await openConnection(connectionOptions));
   const temporal = new Client({ connection, namespace, dataConverter: { payloadCodecs } });
   return clientOn(temporal, options.connection ? {} : { close: () => connection.close() });
 }
