@@ -6,7 +6,10 @@ import type { AnswerBody } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { createAllowance } from './pacing.js';
 
-/** A run takes 10,000 signals and then none. At this rate, one person would need three weeks to use them up. */
+/**
+ * A run takes 10,000 signals and then none. At this rate, one person would need a week to use them up. Edits, comments
+ * and decisions are counted apart, so that trying edit after edit never keeps anyone from deciding.
+ */
 export const ANSWERS_PER_HOUR = 20;
 
 /** Without `shown` nothing says what the person saw, so the answer goes unsigned. */
@@ -21,8 +24,11 @@ export type SendAnswer = (
 export function createAnswering({ client, settings: { signingKey } }: Inbox): SendAnswer {
   const sign = signingKey && signerOf(signingKey);
   const { namespace } = client.temporal.options;
-  const spend = createAllowance(ANSWERS_PER_HOUR, 3_600_000, 'You have answered this run too often. Try in an hour.');
+  const allowanceOf = (what: string): ((key: string) => void) =>
+    createAllowance(ANSWERS_PER_HOUR, 3_600_000, `You have sent this run too many ${what}. Try in an hour.`);
+  const [edits, comments, decisions] = [allowanceOf('edits'), allowanceOf('comments'), allowanceOf('decisions')];
   return async ({ name, groups }, channel, body, shown) => {
+    const spend = body.answer === 'edit' ? edits : body.answer === 'comment' ? comments : decisions;
     spend(`${name}\n${body.runId}`);
     const answer = { ...body, by: name, groups, channel };
     const signature = shown && (await sign?.({ namespace, runId: body.runId }, answer, shown));

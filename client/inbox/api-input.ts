@@ -40,8 +40,11 @@ export const AnswerInput = z.strictObject({
   note: z.string().trim().max(BOUNDS.textLength).optional(),
   draft: Draft.optional(),
   rounds: z.int().min(1).max(BOUNDS.rounds).optional(),
+  dropEdits: z.boolean().optional(),
   shown: z.string().optional(),
 });
+
+export const WithdrawalInput = z.strictObject({ runId });
 
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value);

@@ -25,6 +25,8 @@ export interface DecidedRun extends RunSummary {
 
 export interface RunView {
   record: RunRecord;
+  /** Whom this view is for. */
+  me: Me;
   /** By request id, why this person's vote on an open request would be refused. */
   cannotVote: Record<string, Refusal | undefined>;
   /** By request id, where the inbox signs: a note of what this view shows, to send back with an answer. */
@@ -32,7 +34,7 @@ export interface RunView {
   temporalUrl?: string;
 }
 
-export interface AnswerBody extends Pick<Answer, 'requestId' | 'answer' | 'note' | 'draft' | 'rounds'> {
+export interface AnswerBody extends Pick<Answer, 'requestId' | 'answer' | 'note' | 'draft' | 'rounds' | 'dropEdits'> {
   runId: string;
   /** From the view that the person answers. Without it, the answer is not signed. */
   shown?: string;

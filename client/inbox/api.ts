@@ -1,12 +1,13 @@
 import { type Context, Hono } from 'hono';
+import { mayWithdraw } from '../../workflows/core/approval/access.js';
 import { whyNot } from '../../workflows/core/approval/judge.js';
 import { openRequests } from '../../workflows/core/approval/request.js';
 import type { Verdict } from '../../workflows/core/protocol/record.js';
 import { webUiLink } from '../temporal/web-ui.js';
-import type { Page, PendingFilter } from '../types.js';
+import type { Cancellation, Page, PendingFilter } from '../types.js';
 import { isListed } from './access.js';
 import type { SendAnswer } from './answering.js';
-import { AnswerInput, ListQuery, parse, RunQuery, readBody, VerdictQuery } from './api-input.js';
+import { AnswerInput, ListQuery, parse, RunQuery, readBody, VerdictQuery, WithdrawalInput } from './api-input.js';
 import type { DecidedRun, Me, RequestList, RunView } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { createAllowance, createListPacer } from './pacing.js';
@@ -19,6 +20,7 @@ type SignedIn = { Variables: { me: Me } };
 
 const CALLS_PER_TEN_SECONDS = 100;
 const VERDICT_STATUSES = { counted: 200, queued: 202, already_decided: 409, refused: 422 } as const;
+const TOO_LATE: Cancellation = { status: 'too_late', message: 'Too late: the action has started.' };
 
 function requireAuditor({ auditor }: Me): void {
   if (!auditor) throw new Refused('forbidden', 'Only auditors can see this.');
@@ -71,7 +73,13 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       const open = openRequests(record);
       const cannotVote = Object.fromEntries(open.map((request) => [request.id, whyNot(request, context.var.me)]));
       const shown = noteShown(settings, context.var.me, record);
-      const view: RunView = { record, cannotVote, shown, temporalUrl: await webUiLink(client, record.runId) };
+      const view: RunView = {
+        record,
+        me: context.var.me,
+        cannotVote,
+        shown,
+        temporalUrl: await webUiLink(client, record.runId),
+      };
       return context.json(view as object);
     })
     .post('/answers', async (context) => {
@@ -85,6 +93,15 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       const queued = parse(VerdictQuery, queryOf(context));
       await requireReader(client, queued, context.var.me);
       return context.json<Verdict>(await client.verdict(queued));
+    })
+    .post('/withdrawals', async (context) => {
+      const { runId } = parse(WithdrawalInput, readBody(await context.req.text()));
+      const { me } = context.var;
+      const record = await readRun(client, runId, me);
+      if (!mayWithdraw(record, me)) throw new Refused('forbidden', 'Only whoever asked for a run can withdraw it.');
+      // This also keeps a run that can no longer be cancelled from being sent signal after signal.
+      if (record.action) return context.json<Cancellation>(TOO_LATE);
+      return context.json<Cancellation>(await client.cancel(runId, { by: me.name }));
     })
     .get('/agents', async (context) => {
       requireAuditor(context.var.me);

@@ -62,12 +62,13 @@ async function deliver(context: ClientContext, run: RunRef, answer: Sent): Promi
 
 export async function sendAnswer(
   context: ClientContext,
-  { runId: given, ...options }: AnswerOptions,
+  { runId: given, ...options }: AnswerOptions & Pick<Answer, 'sentAt'>,
 ): Promise<Verdict> {
   const read = readAnswer(options, Date.now());
   if (read.malformed) return malformed(read.malformed);
   const { requestId } = read;
-  const sentAt = new Date().toISOString();
+  // A test's clock may be ahead of this one, but nobody gets to date an answer back.
+  const sentAt = new Date(Math.max(Date.now(), Date.parse(options.sentAt ?? '') || 0)).toISOString();
   const answer: Sent = { ...options, channel: options.channel ?? 'client', requestId, sentAt, id: randomUUID() };
   const runId = given ?? (await runOf(context, requestId));
   let verdict = context.localJobs.has(jobOfRun(runId)) ? await deliver(context, { runId }, answer) : undefined;

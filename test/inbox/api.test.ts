@@ -167,6 +167,22 @@ describe('guards', () => {
     expect((await inbox.lead.call('/api/me', { headers })).status).toBe(421);
   });
 
+  test('refused edits do not keep anyone from approving', async () => {
+    const asked = await desk.ask('plain', 'fumbled');
+    for (let sent = 0; sent < ANSWERS_PER_HOUR; sent++) await inbox.lead.answer(asked, 'edit', { draft: {} });
+    expect((await inbox.lead.answer(asked, 'edit', { draft: {} })).status).toBe(429);
+    expect((await inbox.lead.answer(asked, 'approve')).json.status).toBe('counted');
+  });
+
+  test('only whoever asked for a run can withdraw it', async () => {
+    const { runId } = await desk.ask('plain', 'regretted', { requester: 'visitor@example.com' });
+    const post = { method: 'POST', body: JSON.stringify({ runId }), headers: { 'content-type': 'application/json' } };
+    const withdraw = (person) => person.call('/api/withdrawals', post);
+    expect((await withdraw(inbox.lead)).status).toBe(403);
+    expect((await withdraw(inbox.visitor)).json.status).toBe('cancelled');
+    expect((await desk.ended(runId)).reason).toBe('Cancelled by visitor@example.com.');
+  });
+
   test("one person cannot use up a run's signals", async () => {
     const flooded = await desk.ask('plain', 'flooded');
     for (let sent = 0; sent < ANSWERS_PER_HOUR; sent++) await inbox.auditor.answer(flooded, 'approve');

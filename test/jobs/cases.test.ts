@@ -36,6 +36,25 @@ test('a send-back reaches the agent with its note, and does not undo an edit', a
   expect(world.ledger).toMatchObject([{ amount: 70, memo: 'Say why' }]);
 });
 
+test('a send-back says which edits it keeps, and can drop them', async () => {
+  const agents = { writer: ({ amount }, { notes }) => ({ amount: Number(notes.at(-1) ?? amount) }) };
+  const { start, world } = await served({ draft: { agents } });
+  const run = await start();
+  const first = await run.asked();
+  await run.answer(first, 'edit', 'lead', { draft: { amount: 90 } });
+  const second = await run.asked(first);
+  expect((await run.answer(second, 'send_back', 'lead', { note: '80' })).message).toContain('edited (amount)');
+  const third = await run.asked(second);
+  expect(third).toMatchObject({ question: 'Refund 90?', edited: [['amount']] });
+  const dropped = await run.answer(third, 'send_back', 'lead', { note: '70', dropEdits: true });
+  expect(dropped.message).toBe('Counted: sent back.');
+  const fourth = await run.asked(third);
+  expect(fourth.edited).toBeUndefined();
+  await run.answer(fourth, 'yes');
+  await run.result();
+  expect(paid(world)).toEqual([70]);
+});
+
 test('edits, send-backs and granted rounds share one limit', async () => {
   const { start } = await served({ confirm: { maxRevisions: 2 } });
   const run = await start();

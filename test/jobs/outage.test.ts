@@ -25,6 +25,36 @@ test('an answer sent while no worker runs is queued, and the action later runs o
   expect(await run.answer(request, 'no', 'other')).toMatchObject({ status: 'already_decided', by: ['lead'] });
 });
 
+test('an approval that waited behind a refused change does not pay the draft as it was', async () => {
+  const { start, world, stopWorker, startWorker } = await served({ confirm: { quorum: 2 } });
+  const run = await start();
+  const request = await run.asked();
+  await stopWorker();
+  const signal = (by, answer, more) =>
+    run.handle.signal('countersign.answer', { requestId: request.id, answer, by, ...more });
+  await signal('lead', 'edit', { draft: { amount: -5 } });
+  await Promise.all([signal('lead', 'yes'), run.answer(request, 'yes', 'Lead')]);
+  await signal('clerk', 'send_back', { rounds: 20 });
+  await signal('clerk', 'yes');
+  await signal('other', 'yes');
+  const whileQueued = new Date().toISOString();
+  await startWorker();
+  await run.until(({ answers }) => answers.length === 6);
+  // One that was still on its way when the edit was refused.
+  await signal('lead', 'yes', { sentAt: whileQueued });
+  const { answers } = await run.until(({ answers }) => answers.length === 7);
+  expect(answers.map(({ verdict }) => verdict.reason ?? verdict.status)).toEqual([
+    ...['invalid_edit', 'change_refused', 'change_refused'],
+    ...['not_allowed', 'change_refused', 'counted', 'change_refused'],
+  ]);
+  expect(answers[1].verdict.message).toMatch(/before their edit was refused.*amount/);
+  expect(paid(world)).toEqual([]);
+
+  expect(await run.answer(request, 'yes', 'lead')).toMatchObject({ status: 'counted' });
+  await run.result();
+  expect(paid(world)).toEqual([100]);
+});
+
 test('with the workers down, an answer sent before the deadline counts, and one sent after it does not', async () => {
   const { start, world, stopWorker, startWorker } = await served({ confirm: { deadline: '20 seconds' } });
   const [early, late] = [await start({ orderId: 'early', amount: 1 }), await start({ orderId: 'late', amount: 2 })];

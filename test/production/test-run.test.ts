@@ -50,6 +50,12 @@ test('by default nothing real is acted on or told, and plain answers come from a
   expect(notify).not.toHaveBeenCalled();
 });
 
+test('an approval counts after a refused edit, however far the clock has jumped', async () => {
+  const answers = [silence, { answer: 'edit', draft: { gigabytes: 'many' } }, 'yes', 'yes'];
+  const record = await cleanup().run({ agents: { read_disk: () => ({ gigabytes: 7 }) }, answers });
+  expect(record.answers.map(({ verdict }) => verdict.reason)).toEqual(['invalid_edit', undefined, undefined]);
+});
+
 test('a scripted source feeds the real agents, and an edit reaches the real action', async () => {
   const { run, act, notify } = cleanup();
   const record = await run({

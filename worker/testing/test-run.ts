@@ -56,7 +56,7 @@ async function play(stage: Stage, answers: ScriptedAnswer[]): Promise<RunRecord>
     const [request] = openRequests(record);
     if (!request) break;
     if (scripted !== silence) {
-      const verdict = await client.answer({ runId, ...answerTo(request, scripted) });
+      const verdict = await client.answer({ runId, ...answerTo(request, scripted, await clock.nowMs()) });
       // It never reached the run, so the record would not show the test's mistake.
       if (verdict.status === 'refused' && verdict.reason === 'malformed') {
         throw new CountersignError('invalid_option', verdict.message);

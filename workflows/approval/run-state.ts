@@ -3,6 +3,7 @@
 import { type CancellationScope, defineQuery, defineSignal, setHandler } from '@temporalio/workflow';
 import { believed, type ReadAnswer, readAnswer } from '../core/approval/answer.js';
 import { type Judgement, judge } from '../core/approval/judge.js';
+import { noteRefusedChange, type RefusedChanges, refusalOfUnaware } from '../core/approval/refused-changes.js';
 import { closeRequest, openRequests } from '../core/approval/request.js';
 import type { Vote } from '../core/protocol/acting.js';
 import { QUERIES, SIGNALS } from '../core/protocol/names.js';
@@ -11,6 +12,7 @@ import type { JobSpec } from '../core/protocol/spec.js';
 import { enter, fitRecord, limitComments, withRequest } from '../core/record/entries.js';
 import type { ListedState } from '../core/record/listing.js';
 import { asItWasJudged } from '../format-1/answers.js';
+import { replaysFormat1 } from '../format-1/patch.js';
 import type { Undelivered } from '../notices/outgoing.js';
 
 const REMEMBERED_VERDICTS = 500;
@@ -30,6 +32,7 @@ export interface RunState {
   votes: Vote[];
   /** Also of the answers that the record has no room for. */
   verdicts: Map<string, Verdict>;
+  refusedChanges: RefusedChanges;
   /** The notices that are on their way, oldest first. */
   outbox: Undelivered[];
   /** A job's notifiers, once the run has read its job. */
@@ -47,7 +50,8 @@ export interface RunState {
 }
 
 export function newRunState(record: RunRecord): RunState {
-  return { record, scopes: new Map(), queue: [], votes: [], verdicts: new Map(), outbox: [], published: {} };
+  const empty = { scopes: new Map(), queue: [], votes: [], verdicts: new Map(), refusedChanges: new Map() };
+  return { record, ...empty, outbox: [], published: {} };
 }
 
 export const requestOf = (state: RunState, id: string): RequestRecord =>
@@ -68,6 +72,7 @@ function verdictOf(state: RunState, id: string): Verdict | undefined {
 
 function record(state: RunState, answer: ReadAnswer, judgement: Judgement): void {
   Object.assign(state.record, enter(state.record, answer, judgement));
+  noteRefusedChange(state.refusedChanges, answer, judgement.verdict, Date.now());
   if (judgement.request?.status === 'decided') state.deciding = answer;
   if (answer.decision === 'approve' && judgement.request) {
     const { votes, attempts } = judgement.request;
@@ -79,13 +84,19 @@ function record(state: RunState, answer: ReadAnswer, judgement: Judgement): void
   if (state.verdicts.size > REMEMBERED_VERDICTS) state.verdicts.delete(state.verdicts.keys().next().value as string);
 }
 
+function judgeNow(state: RunState, answer: ReadAnswer): Judgement {
+  const judgement = limitComments(state.record, answer, judge(state.record, answer, Date.now()));
+  const unaware = judgement.verdict.status === 'counted' && refusalOfUnaware(state.refusedChanges, answer);
+  return unaware && !replaysFormat1() ? { verdict: unaware } : judgement;
+}
+
 function drain(state: RunState): void {
   while (!state.vetting && state.queue.length > 0) {
     const sent = state.queue.shift() as ReadAnswer;
     const answer = asItWasJudged(sent, believed(sent, state.record, Date.now()));
     if (answer.id !== undefined && verdictOf(state, answer.id)) continue;
     if (state.scopes.get(answer.requestId)?.consideredCancelled) withdraw(state, answer.requestId, 'cancelled');
-    const judgement = limitComments(state.record, answer, judge(state.record, answer, Date.now()));
+    const judgement = judgeNow(state, answer);
     const isEdit = answer.decision === 'edit' && judgement.verdict.status === 'counted';
     if (isEdit || (!answer.malformed && state.scopes.has(answer.requestId) && state.verifies?.()))
       state.vetting = answer;
@@ -98,8 +109,7 @@ export function endVetting(state: RunState, refusal?: Verdict): void {
   const { vetting: answer } = state;
   if (!answer) return;
   state.vetting = undefined;
-  const judged = (): Judgement => limitComments(state.record, answer, judge(state.record, answer, Date.now()));
-  record(state, answer, refusal ? { verdict: refusal } : judged());
+  record(state, answer, refusal ? { verdict: refusal } : judgeNow(state, answer));
   drain(state);
 }
 

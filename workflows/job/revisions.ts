@@ -10,6 +10,7 @@ import type { Checked } from '../core/protocol/activities.js';
 import type { Decision, FieldError, RequestRecord, Verdict } from '../core/protocol/record.js';
 import { type Fact, type Facts, factOf } from '../core/review/facts.js';
 import { checkCall } from '../core/review/round.js';
+import { BOUNDS } from '../core/values/bounds.js';
 import { changesBetween, mergeChanges } from '../core/values/changes.js';
 import type { Json } from '../core/values/json.js';
 import { look } from './attempt.js';
@@ -73,10 +74,11 @@ function applyEdit(run: Run, { fact, facts = run.facts, passed, problems, ruling
   return adopt(run, [round], { ...facts, [run.spec.review.draft]: fact }, ruling);
 }
 
-function reviewAgain(run: Run, { decision, rounds = 1, note }: ReadAnswer): Phase {
+function reviewAgain(run: Run, { decision, rounds = 1, note, dropEdits }: ReadAnswer): Phase {
   const { maxRounds, budget } = run.spec.review;
   run.revisionsLeft -= decision === 'retry' ? 1 : rounds;
   run.roundsGranted = decision === 'retry' ? maxRounds : rounds;
+  if (decision === 'send_back' && dropEdits) run.edits = [];
   if (note) run.notes.push(note);
   if (budget !== undefined && (budgetLeft(run) ?? 0) <= 0) run.budget = run.state.record.cost + budget;
   return 'review';
@@ -110,7 +112,8 @@ export async function askAboutDraft(
     return undefined;
   };
   const allowed = subject.allowed.filter((decision) => run.revisionsLeft > 0 || !REVISIONS.includes(decision));
-  const request = await askPeople(run, { subject: { ...subject, allowed }, terms, vet: vetEdit });
+  const edited = run.edits.length > 0 ? run.edits.slice(0, BOUNDS.namedEdits).map(({ path }) => path) : undefined;
+  const request = await askPeople(run, { subject: { ...subject, allowed, edited }, terms, vet: vetEdit });
   const { decision } = request;
   if (!decision || decision === 'reject') return giveUp(run, request);
   if (decision !== 'retry') run.personRequired = true;

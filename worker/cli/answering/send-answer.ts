@@ -19,11 +19,13 @@ interface AnswerCommandOptions extends CommonOptions, SenderOptions {
   draft?: string;
   set?: string[];
   rounds?: number;
+  dropEdits?: boolean;
 }
 
 const EXIT_CODES = { counted: EXIT.ok, refused: EXIT.no, already_decided: EXIT.no, queued: EXIT.unsettled };
 
-function checkOptions(id: string, decision: Decision, { draft, set, rounds, note }: AnswerCommandOptions): void {
+function checkOptions(id: string, decision: Decision, options: AnswerCommandOptions): void {
+  const { draft, set, rounds, dropEdits, note } = options;
   // A run's open request may be another by now than the one that the sender read.
   if (!mayBeRequestId(id))
     throw badOption(`${id} is not a request's id. Those look like k7m2x9qp: see pending or show.`);
@@ -31,6 +33,7 @@ function checkOptions(id: string, decision: Decision, { draft, set, rounds, note
   if (decision === 'edit' && !edits) throw badOption('An edit needs --set FIELD=VALUE, or the whole draft in --draft.');
   if (decision !== 'edit' && edits) throw badOption('--draft and --set go only with edit.');
   if (decision !== 'send_back' && rounds !== undefined) throw badOption('--rounds goes only with send-back.');
+  if (decision !== 'send_back' && dropEdits) throw badOption('--drop-edits goes only with send-back.');
   if (decision === 'comment' && !note?.trim()) throw badOption('A comment needs its text in --note.');
   if (decision === 'skip' && !note?.trim()) throw badOption('A skip needs its reason in --note.');
 }
@@ -45,7 +48,7 @@ async function patchedDraft(client: Countersign, runId: string, assignments: str
 export async function sendAnswer(id: string, decision: Decision, options: AnswerCommandOptions): Promise<void> {
   checkOptions(id, decision, options);
   const requestId = normalise(id);
-  const { group: groups, note, rounds, set } = options;
+  const { group: groups, note, rounds, dropEdits, set } = options;
   const by = senderName(options.as);
   const whole = options.draft === undefined ? undefined : await readJson(options.draft);
   await withClient(options, async (client) => {
@@ -60,6 +63,7 @@ export async function sendAnswer(id: string, decision: Decision, options: Answer
       note,
       draft,
       rounds,
+      dropEdits,
       channel: 'cli',
     });
     print(...(options.json ? [plainJson(verdict)] : verdictLines(verdict)));

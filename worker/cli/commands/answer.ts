@@ -10,7 +10,8 @@ export function addAnswerCommand(program: Command): void {
     .argument('<decision>', DECISION_NAMES.join(', ').replaceAll('_', '-'), oneOf(DECISION_NAMES))
     .option('--set <field=value>', 'with edit: change one field; can be repeated', repeated)
     .addOption(new Option('--draft <json>', 'with edit: the whole draft, as JSON text, a file or -').conflicts('set'))
-    .option('--rounds <number>', 'with send-back: how many more rounds (default: 1)', wholeNumber(1, BOUNDS.revisions));
+    .option('--rounds <number>', 'with send-back: how many more rounds (default: 1)', wholeNumber(1, BOUNDS.revisions))
+    .option('--drop-edits', 'with send-back: let the agents change the fields that people have edited');
   addCommonOptions(command).action(async (id, decision, options) =>
     (await import('../answering/send-answer.js')).sendAnswer(id, decision, options),
   );

@@ -17,6 +17,10 @@ export const requestersOf = ({ requester, onBehalfOf }: Pick<RunRecord, 'request
 export const isBarred = ({ barred, onBehalfOf }: Pick<Parties, 'barred' | 'onBehalfOf'>, name: string): boolean =>
   barred !== undefined && (name === barred || name === onBehalfOf);
 
+/** Whoever asked for a job's run may call it off. A team's own workflow is about more than one request. */
+export const mayWithdraw = (record: Pick<RunRecord, 'key' | 'requester' | 'onBehalfOf'>, { name }: Person): boolean =>
+  isJobRun(record) && requestersOf(record).includes(normalise(name));
+
 /** Whether the person is asked, or asked for it. */
 export const isPartyTo = (request: Parties, person: Person): boolean =>
   isAmong(person, request.approvers) || requesterOf(request) === normalise(person.name);

@@ -51,6 +51,7 @@ function faultOf({
   note,
   draft,
   rounds,
+  dropEdits,
   sentAt,
 }: Record<string, Json>): string | undefined {
   if (!text(requestId).trim()) return '"requestId" must name the request';
@@ -65,6 +66,7 @@ function faultOf({
   }
   if (rounds != null && !(Number.isInteger(rounds) && Number(rounds) > 0))
     return '"rounds" must be a whole number above 0';
+  if (dropEdits != null && typeof dropEdits !== 'boolean') return '"dropEdits" must be true or false';
   // Without a zone, the time would depend on the worker that reads it.
   if (sentAt != null && !(/(Z|[+-]\d\d:\d\d)$/.test(text(sentAt)) && Date.parse(text(sentAt)) > 0)) {
     return '"sentAt" must be an ISO 8601 time with a zone';
@@ -106,6 +108,7 @@ export function readAnswer(payload: unknown, nowMs: number): ReadAnswer {
     signature: text(fields.signature).slice(0, BOUNDS.valueBytes / 4) || undefined,
     draft: fields.draft,
     rounds: (fields.rounds as number | null) ?? undefined,
+    dropEdits: fields.dropEdits === true || undefined,
     atMs: fields.sentAt == null ? nowMs : Math.min(nowMs, Date.parse(text(fields.sentAt))),
   };
 }

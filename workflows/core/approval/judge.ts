@@ -66,7 +66,10 @@ function expired({ status, attempts }: RequestRecord): Verdict {
   return refused('expired', `The request is over: ${cause}.`);
 }
 
-function refusalOfSender(request: RequestRecord, { by, groups, decision }: ReadAnswer): Verdict | undefined {
+export function refusalOfSender(
+  request: RequestRecord,
+  { by, groups, decision }: Pick<ReadAnswer, 'by' | 'groups' | 'decision'>,
+): Verdict | undefined {
   const sender = { name: by, groups };
   const reason = whyNot(request, sender);
   if (reason === 'own_request') {
@@ -107,7 +110,14 @@ function unrecognised(request: RequestRecord, { answer }: ReadAnswer, nowMs: num
   };
 }
 
-function count(request: RequestRecord, { by, note }: ReadAnswer, decision: Decision, nowMs: number): Judgement {
+function keptEdits({ edited }: RequestRecord, { decision, dropEdits }: ReadAnswer): string {
+  if (decision !== 'send_back' || dropEdits || !edited) return '';
+  const fields = edited.map((path) => path.join('.') || 'the whole draft').join(', ');
+  return ` The agents cannot change what people have edited (${shorten(fields, 200)}) unless a send-back drops the edits.`;
+}
+
+function count(request: RequestRecord, answer: ReadAnswer, decision: Decision, nowMs: number): Judgement {
+  const { by, note } = answer;
   if (decision === 'comment') return { request, verdict: { status: 'counted', message: 'Comment recorded.' } };
   if (decision === 'release') {
     const allowed = request.allowed.filter((other) => other !== 'release');
@@ -122,7 +132,10 @@ function count(request: RequestRecord, { by, note }: ReadAnswer, decision: Decis
   const decidedBy = decision === 'approve' ? votes : [by];
   return {
     request: { ...closeRequest(request, 'decided', 'answered', nowMs), votes, decision, decidedBy, note },
-    verdict: { status: 'counted', message: `Counted: ${decidedAs(decision, request.kind).toLowerCase()}.` },
+    verdict: {
+      status: 'counted',
+      message: `Counted: ${decidedAs(decision, request.kind).toLowerCase()}.${keptEdits(request, answer)}`,
+    },
   };
 }
 

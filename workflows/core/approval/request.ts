@@ -23,6 +23,7 @@ export type Subject = Pick<
   | 'details'
   | 'allowed'
   | 'revisionsLeft'
+  | 'edited'
   | 'stage'
   | 'editor'
   | 'decideMany'

@@ -31,7 +31,7 @@ export interface SignedAnswer extends Shown {
   by: string;
   groups: string[];
   at: string;
-  /** A digest of the note, the edited draft and the rounds. */
+  /** A digest of the note, the edited draft, the rounds and whether edits are dropped. */
   content: string;
 }
 
@@ -41,7 +41,10 @@ export interface Verifier {
   read(signature: string): Promise<SignedAnswer | undefined>;
 }
 
-export type Signable = Pick<Answer, 'requestId' | 'answer' | 'by' | 'groups' | 'note' | 'draft' | 'rounds'>;
+export type Signable = Pick<
+  Answer,
+  'requestId' | 'answer' | 'by' | 'groups' | 'note' | 'draft' | 'rounds' | 'dropEdits'
+>;
 
 export type Place = Pick<SignedAnswer, 'namespace' | 'runId'>;
 
@@ -68,12 +71,12 @@ export const shownOf = (record: RunRecord, request: RequestRecord, digest: Diges
 
 /** The same for an answer as it is sent and as its run has read it. */
 export function payloadOf(place: Place, answer: Signable, shown: Shown, at: string, digest: Digest): SignedAnswer {
-  const { requestId, by, groups = [], note, draft, rounds } = answer;
+  const { requestId, by, groups = [], note, draft, rounds, dropEdits } = answer;
   return {
     ...{ namespace: place.namespace, runId: place.runId, requestId: normalise(requestId) },
     ...{ decision: decisionOf(answer.answer), by: normalise(by), groups, at },
     ...{ draft: shown.draft, evidence: shown.evidence, kind: shown.kind, request: shown.request },
-    content: digest([note?.trim() || null, draft ?? null, rounds ?? null]),
+    content: digest([note?.trim() || null, draft ?? null, rounds ?? null, ...(dropEdits ? [true] : [])]),
   };
 }
 

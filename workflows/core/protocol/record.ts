@@ -87,6 +87,8 @@ export interface Answer {
   draft?: Json;
   /** How many more rounds, with `send_back`. The default is 1. */
   rounds?: number;
+  /** With `send_back`: lets the agents change the fields that people have edited. By default those are kept. */
+  dropEdits?: boolean;
   channel?: string;
   sentAt?: string;
   /** Lets the sender read the verdict back. An id that comes again is ignored. */
@@ -110,7 +112,8 @@ export type Refusal =
   | 'unrecognised'
   | 'not_allowed'
   | 'reason_required'
-  | 'invalid_edit';
+  | 'invalid_edit'
+  | 'change_refused';
 
 export interface FieldError {
   path: string;
@@ -200,6 +203,8 @@ export interface RequestRecord {
   allowed: Decision[];
   /** How many more edits, retries and granted rounds the run may have. */
   revisionsLeft?: number;
+  /** The paths of the fields that people have edited, which the agents' next draft keeps. At most 20 are named. */
+  edited?: string[][];
   maxAttempts: number;
   /** How long each attempt lasts. */
   timeoutMs: number;

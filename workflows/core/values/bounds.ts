@@ -16,6 +16,8 @@ export const BOUNDS = {
   concurrency: 100,
   rounds: 20,
   revisions: 20,
+  /** How many edited fields a request names. */
+  namedEdits: 20,
   /** Approvals of one run that may lapse before it becomes a case. */
   lapses: 3,
   /** The same for lapses that disturb nobody, since the draft needs no approval or keeps the one that it has. */
