@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { describeApprovals } from '../../../workflows/core/record/first-answer.js';
 import { count, duration, reveal } from '../../../workflows/core/record/wording.js';
 import type { AgentStats, JobStats, TaskStats } from '../../types.js';
+import { FEWEST_ATTEMPTS, meanSoFar, recentShare } from './agent-series.js';
 import { useApi } from './api.js';
 import { Filters, useListing } from './listing.js';
 import { Banner, Card, Chip, Empty, Progress, useTitle } from './parts.js';
@@ -9,7 +10,39 @@ import { Plot, seriesClass } from './plot.js';
 import { labelOf, percentOf } from './words.js';
 
 const REFRESH_MS = 15_000;
-const COLUMNS = ['Agent', 'Attempts', 'Success', 'Median time', '95th percentile', 'Share', 'Health', 'Cost'];
+const COLUMNS = [
+  'Agent',
+  'Attempts',
+  'Success (likely range)',
+  'Mean time',
+  'Median',
+  '95th percentile',
+  'Share',
+  'Health',
+  'Cost',
+];
+
+const MEANINGS = {
+  Plots: `Each line shows a figure of the table as it stood at the time, and ends at today's. Earlier points need ${FEWEST_ATTEMPTS} attempts.`,
+  Success: 'How many of all its attempts succeeded. An agent that steps in after a failure gets the harder work.',
+  'Likely range': 'Where its true success rate lies, with 95% confidence. Few attempts make a wide range.',
+  'Median, 95th percentile': 'Half, and 95%, of its latest 40 attempts took no longer than this.',
+  Share: "Its part of the task's recent attempts. It grows as the agent proves better, quicker or cheaper.",
+  Health: 'How much of its usual success it delivers now: near 100% when it is well, and near 0% when it is down.',
+};
+
+const Legend = (): VNode => (
+  <Card title="How to read these figures">
+    <dl class="meanings">
+      {Object.entries(MEANINGS).map(([term, meaning]) => (
+        <div key={term}>
+          <dt>{term}</dt>
+          <dd>{meaning}</dd>
+        </div>
+      ))}
+    </dl>
+  </Card>
+);
 
 const orDash = (value: number | undefined, format: (value: number) => string): string =>
   value === undefined ? '–' : format(value);
@@ -38,6 +71,7 @@ function AgentRow({ stats, index }: { stats: AgentStats; index: number }): VNode
         {orDash(successRate, percentOf)}
         {attempts > 0 && <span class="meta">{` (${Math.round(interval.low * 100)}–${percentOf(interval.high)})`}</span>}
       </td>
+      <td>{orDash(stats.meanMs, duration)}</td>
       <td>{orDash(stats.p50Ms, duration)}</td>
       <td>{orDash(stats.p95Ms, duration)}</td>
       <td>{percentOf(stats.share)}</td>
@@ -52,9 +86,21 @@ function Task({ job, stats: { task, attempts, agents } }: { job: string; stats: 
   return (
     <Card title={title} aside={<span class="meta">{count(attempts, 'attempt')}</span>}>
       <div class="plots">
-        <Plot title="Success" agents={agents} measure={({ successRate }) => successRate} format={percentOf} top={1} />
-        <Plot title="Mean time" agents={agents} measure={({ meanMs }) => meanMs} format={duration} />
-        <Plot title="Share of work" agents={agents} measure={({ share }) => share} format={percentOf} top={1} />
+        <Plot
+          title="Success so far"
+          agents={agents}
+          lineOf={(one) => meanSoFar(one, 'successRate')}
+          format={percentOf}
+          top={1}
+        />
+        <Plot title="Mean time so far" agents={agents} lineOf={(one) => meanSoFar(one, 'meanMs')} format={duration} />
+        <Plot
+          title="Share of recent work"
+          agents={agents}
+          lineOf={(one) => recentShare(one, agents)}
+          format={percentOf}
+          top={1}
+        />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls sideways on a phone, so the keyboard must reach it */}
       <section class="scroller" tabIndex={0} aria-label={`Figures for ${title}`}>
@@ -115,6 +161,7 @@ export function AgentsPage(): VNode {
         {tasks?.map(({ job, task }) => (
           <Task key={`${job}\n${task.task}`} job={job} stats={task} />
         ))}
+        {Boolean(tasks?.length) && <Legend />}
       </div>
     </>
   );

@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
-import type { AgentStats, SeriesPoint } from '../../types.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
+import type { AgentStats } from '../../types.js';
+import type { Line } from './agent-series.js';
 
 const BOX = { width: 320, height: 150, left: 52, right: 310, top: 10, bottom: 126 };
 const COLOURS = 6;
@@ -21,25 +23,24 @@ function roundUp(value: number): number {
 interface PlotProps {
   title: string;
   agents: AgentStats[];
-  measure(point: SeriesPoint): number | undefined;
+  lineOf(agent: AgentStats): Line;
   format(value: number): string;
   /** The default is a round number above the highest value. */
   top?: number;
 }
 
 /** One line for each agent, over the stretches of a task's recent attempts. */
-export function Plot({ title, agents, measure, format, top: given }: PlotProps): VNode {
+export function Plot({ title, agents, lineOf, format, top: given }: PlotProps): VNode {
   const stretches = agents[0]?.series ?? [];
-  const top = given ?? roundUp(Math.max(...agents.flatMap(({ series }) => series.map((point) => measure(point) ?? 0))));
+  const top = given ?? roundUp(Math.max(...agents.flatMap(lineOf).map((value) => value ?? 0)));
   const x = (index: number): number =>
     BOX.left + (BOX.right - BOX.left) * (stretches.length > 1 ? index / (stretches.length - 1) : 0.5);
   const y = (value: number): number => BOX.bottom - ((BOX.bottom - BOX.top) * value) / top;
-  const lines = agents.map(({ agent, series }) => ({
-    agent,
-    points: series.flatMap((point, index) => {
-      const value = measure(point);
-      return value === undefined ? [] : [{ x: x(index), y: y(value), text: format(value) }];
-    }),
+  const lines = agents.map((stats) => ({
+    agent: reveal(stats.agent),
+    points: lineOf(stats).flatMap((value, index) =>
+      value === undefined ? [] : [{ x: x(index), y: y(value), text: format(value) }],
+    ),
   }));
   const summary = lines.map(({ agent, points }) => `${agent}: ${points.map(({ text }) => text).join(', ') || 'none'}`);
   return (

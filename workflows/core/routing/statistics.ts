@@ -21,12 +21,11 @@ function wilsonInterval(successes: number, attempts: number): AgentStats['interv
 }
 
 /** The latest third of a series, and at least two stretches, since the last one may have only just begun. */
-const recentFrom = (series: Stretch[]): number =>
-  Math.max(0, series.length - Math.max(2, Math.ceil(series.length / 3)));
+export const recentFrom = (stretches: number): number => Math.max(0, stretches - Math.max(2, Math.ceil(stretches / 3)));
 
 function trendOf(series: Stretch[]): AgentStats['trend'] {
-  const [before, wonBefore] = sumOf(series.slice(0, recentFrom(series)));
-  const [lately, wonLately] = sumOf(series.slice(recentFrom(series)));
+  const [before, wonBefore] = sumOf(series.slice(0, recentFrom(series.length)));
+  const [lately, wonLately] = sumOf(series.slice(recentFrom(series.length)));
   if (before === 0 || lately === 0) return 'steady';
   const overall = (wonBefore + wonLately) / (before + lately);
   const change = wonLately / lately - wonBefore / before;
@@ -39,7 +38,7 @@ function agentStats(memory: Memory, task: TaskMemory, pairing: Pairing, totals: 
   const { attempts, successes, totalMs, cost, tokens, recentMs, series } = pairing.usage;
   const durations = recentMs.toSorted((a, b) => a - b);
   const percentile = (share: number): number | undefined => durations[Math.ceil(share * durations.length) - 1];
-  const recentAttempts = (some: Stretch[]): number => sumOf(some.slice(recentFrom(some)))[0];
+  const recentAttempts = (some: Stretch[]): number => sumOf(some.slice(recentFrom(some.length)))[0];
   return {
     agent: pairing.agent,
     attempts,
