@@ -5,6 +5,7 @@ import { currentAttempt, lastMoment } from '../approval/request.js';
 import type { RequestKind, RequestRecord, RequestSummary, RunRecord, RunStatus } from '../protocol/record.js';
 import { shortHash } from '../values/hash.js';
 import { isObject, shorten } from '../values/json.js';
+import { type Person, rolesOf } from '../values/people.js';
 
 /** The statuses that a run can end with. */
 export const ENDINGS = [
@@ -60,6 +61,12 @@ export function peopleTokens(
   const readers = new Set([...own, ...parties]);
   const tokens = [...[...new Set([...own, ...answerers])].map(answererToken), ...[...readers].map(readerToken)];
   return tokens.slice(0, MOST_ENTRIES);
+}
+
+/** Whether a run's people name this person as a reader. Nothing, where the list was too long to hold everyone. */
+export function listsReader(people: string[], person: Person): boolean | undefined {
+  if (rolesOf(person).some((role) => people.includes(readerToken(role)))) return true;
+  return people.length < MOST_ENTRIES ? false : undefined;
 }
 
 export const requestIds = (requests: RequestRecord[]): string[] => requests.slice(-MOST_ENTRIES).map(({ id }) => id);
