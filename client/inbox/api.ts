@@ -26,6 +26,13 @@ function requireAuditor({ auditor }: Me): void {
   if (!auditor) throw new Refused('forbidden', 'Only auditors can see this.');
 }
 
+/** Tabs share one cookie. Nothing is read or answered under a name other than the one in the page's header. */
+function requireSamePerson(context: Context, name: string): void {
+  const shown = context.req.header('countersign-person');
+  if (shown === undefined || shown === encodeURIComponent(name)) return;
+  throw new Refused('other_person', `This browser has signed in as ${name} since this page was opened.`);
+}
+
 /** An empty parameter means the same as none, as forms send them. */
 const queryOf = (context: Context): Record<string, string> =>
   Object.fromEntries(Object.entries(context.req.query()).filter(([, value]) => value.trim() !== ''));
@@ -49,6 +56,7 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       const person = await session.read(context);
       if (!person || !isListed(person, settings.allowed)) throw new Refused('signed_out', 'You are signed out.');
       spendCall(person.name);
+      requireSamePerson(context, person.name);
       context.set('me', { ...person, auditor: isListed(person, settings.auditors) });
       await next();
     })

@@ -1,17 +1,20 @@
 import { Hono } from 'hono';
-import { etag } from 'hono/etag';
+import { LRUCache } from 'lru-cache';
 import { agentRoutes } from '../api/routes.js';
 import { createAnswering } from './answering.js';
 import { apiRoutes } from './api.js';
 import type { ErrorBody } from './api-types.js';
 import type { Inbox } from './inbox.js';
-import { messagePage, pageRoutes } from './pages.js';
-import { limitBody, ownHostOnly, ownPostsOnly, protectPages } from './protections.js';
-import { asRefused, Refused } from './refused.js';
-import { signInRoutes } from './sign-in.js';
+import { assetRoutes, messagePage, pageRoutes } from './pages.js';
+import { giveUpAfter, limitBody, ownHostOnly, ownPostsOnly, protectPages } from './protections.js';
+import { providerRoutes } from './provider-routes.js';
+import { asRefused, isOutage, Refused } from './refused.js';
+import { linkRoutes, signOut } from './sign-in.js';
 import { slackRoutes } from './slack-clicks.js';
 
 const FOR_AGENTS = /^\/(v1|mcp)(\/|$)/;
+
+const LONGEST_CALL_MS = 45_000;
 
 /** The order matters: each protection covers only what comes after it. */
 export function createApp(inbox: Inbox): Hono {
@@ -23,25 +26,35 @@ export function createApp(inbox: Inbox): Hono {
 
   // Probes come by IP address.
   app.get('/healthz', (context) => context.json({ status: 'ok' }));
+  // The page that names the right host needs its styles too.
+  app.route('/assets', assetRoutes());
   app.use(ownHostOnly(inbox.url), limitBody);
   // Slack's posts carry a signature and no cookie.
   if (inbox.settings.slack) app.route('/slack', slackRoutes(inbox, inbox.settings.slack, sendAnswer));
   // Agents carry a token, which no browser sends by itself.
   app.route('/', agentRoutes(inbox));
   app.use(ownPostsOnly(inbox.url));
-  app.use('/assets/*', etag());
-  app.route('/auth', signInRoutes(inbox));
+  const { provider, settings } = inbox;
+  app.route('/auth', provider && settings.oidc ? providerRoutes(inbox, provider, settings.oidc) : linkRoutes(inbox));
+  app.post('/auth/sign-out', signOut(inbox));
+  app.use('/api/*', giveUpAfter(LONGEST_CALL_MS));
   app.route('/api', apiRoutes(inbox, sendAnswer));
   app.route('/', pageRoutes(inbox));
   app.all('*', () => Promise.reject(new Refused('not_found', 'There is nothing at this address.')));
 
+  // Every open page meets an outage every few seconds, and the log needs it once a minute.
+  const logged = new LRUCache<string, true>({ max: 10, ttl: 60_000 });
   return app.onError((error, context) => {
-    const { code, message, status } = asRefused(error);
-    if (code === 'unexpected') inbox.report(error);
+    const refused = asRefused(error);
+    const { code, message, status, wayOut } = refused;
+    if (code === 'unexpected' || (isOutage(refused) && !logged.has(code))) {
+      logged.set(code, true);
+      inbox.report(refused.cause ?? error);
+    }
     if (code === 'unauthorized') context.header('www-authenticate', 'Bearer');
     if (code === 'rate_limited' && FOR_AGENTS.test(context.req.path)) context.header('retry-after', '10');
     if (FOR_AGENTS.test(context.req.path) || /^\/(api|slack)\//.test(context.req.path))
       return context.json<ErrorBody>({ error: { code, message } }, status);
-    return context.html(messagePage(code === 'signed_out' ? 'Sign in' : 'This did not work', message), status);
+    return context.html(messagePage(code === 'signed_out' ? 'Sign in' : 'This did not work', message, wayOut), status);
   });
 }

@@ -5,13 +5,15 @@ import type { OidcSettings } from './settings.js';
 
 /** What must come back unchanged from the provider, in the same browser. */
 export interface Checks {
-  expectedState: string;
-  expectedNonce: string;
-  pkceCodeVerifier: string;
+  state: string;
+  nonce: string;
+  verifier: string;
 }
 
 export interface Provider {
-  begin(redirectUri: URL): Promise<{ location: URL; checks: Checks }>;
+  newSecrets(): Omit<Checks, 'state'>;
+  /** With `askWho`, the provider asks who is there even if it remembers someone. */
+  begin(redirectUri: URL, checks: Checks, options: { askWho: boolean }): Promise<URL>;
   /** The claims about the person who signed in. */
   finish(callback: URL, checks: Checks): Promise<Record<string, unknown>>;
 }
@@ -47,7 +49,8 @@ export async function discoverProvider(
       throw new CountersignError('unreachable', message, { cause });
     });
 
-  async function claimsFrom(callback: URL, checks: Checks): Promise<Record<string, unknown>> {
+  async function claimsFrom(callback: URL, { state, nonce, verifier }: Checks): Promise<Record<string, unknown>> {
+    const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
     const tokens = await openid.authorizationCodeGrant(config, callback, { ...checks, idTokenExpected: true });
     const claims = tokens.claims() as openid.IDToken;
     // Providers may keep any of these out of the ID token. Okta sends `email` there, but not `email_verified`.
@@ -57,22 +60,15 @@ export async function discoverProvider(
   }
 
   return {
-    async begin(redirectUri) {
-      const checks = {
-        expectedState: openid.randomState(),
-        expectedNonce: openid.randomNonce(),
-        pkceCodeVerifier: openid.randomPKCECodeVerifier(),
-      };
-      const location = openid.buildAuthorizationUrl(config, {
-        redirect_uri: redirectUri.href,
-        scope: scopes,
-        state: checks.expectedState,
-        nonce: checks.expectedNonce,
-        code_challenge: await openid.calculatePKCECodeChallenge(checks.pkceCodeVerifier),
+    newSecrets: () => ({ nonce: openid.randomNonce(), verifier: openid.randomPKCECodeVerifier() }),
+    begin: async (redirectUri, { state, nonce, verifier }, { askWho }) =>
+      openid.buildAuthorizationUrl(config, {
+        ...{ redirect_uri: redirectUri.href, scope: scopes, state, nonce },
+        code_challenge: await openid.calculatePKCECodeChallenge(verifier),
         code_challenge_method: 'S256',
-      });
-      return { location, checks };
-    },
+        // Google documents no `login`.
+        ...(askWho && { prompt: issuer.hostname === 'accounts.google.com' ? 'select_account' : 'login' }),
+      }),
     finish: (callback, checks) =>
       claimsFrom(callback, checks).catch((cause: unknown) => {
         throw new Refused('signed_out', `Signing in failed: ${describe(cause)}.`, { cause });

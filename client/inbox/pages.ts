@@ -2,8 +2,10 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
+import { etag } from 'hono/etag';
 import { html } from 'hono/html';
 import type { Inbox } from './inbox.js';
+import type { WayOut } from './refused.js';
 import { sessionOf } from './sign-in.js';
 
 type Html = ReturnType<typeof html>;
@@ -23,27 +25,39 @@ const documentOf = (body: Html): Html => html`<!doctype html>
   <body>${body}</body>
 </html>`;
 
-const APP = html`<div id="app"></div>
+/** The page is this person's for as long as it is open, whoever signs in meanwhile. */
+const appFor = (name: string): Html => html`<div id="app" data-person="${name}"></div>
     <noscript>The inbox needs JavaScript.</noscript>
     <script type="module" src="/assets/main.js"></script>`;
 
+const HOME: WayOut = { label: 'Go to the inbox', href: '/' };
+
 /** A page that needs neither a sign-in nor a script. */
-export const messagePage = (heading: string, message: string): Html =>
+export const messagePage = (heading: string, message: string, { label, href } = HOME): Html =>
   documentOf(html`<main class="alone card">
     <img src="/assets/icon.svg" alt="" width="44" height="44">
     <h1>${heading}</h1>
     <p>${message}</p>
-    <a class="button primary" href="/">Go to the inbox</a>
+    <a class="button primary" href="${href}">${label}</a>
   </main>`);
+
+export function assetRoutes(): Hono {
+  const root = dirname(createRequire(import.meta.url).resolve('#inbox-script'));
+  return new Hono().get(
+    '/*',
+    etag(),
+    serveStatic({ root, rewriteRequestPath: (path) => path.slice('/assets'.length) }),
+  );
+}
 
 export function pageRoutes(inbox: Inbox): Hono {
   const session = sessionOf(inbox);
-  const root = dirname(createRequire(import.meta.url).resolve('#inbox-script'));
+  const signedOut = messagePage('Signed out', 'You can close this page.', { label: 'Sign in', href: '/' });
   return new Hono()
-    .get('/assets/*', serveStatic({ root, rewriteRequestPath: (path) => path.slice('/assets'.length) }))
-    .get('/signed-out', (context) => context.html(messagePage('Signed out', 'You can close this page.')))
+    .get('/signed-out', (context) => context.html(signedOut))
     .on('GET', PAGES, async (context) => {
-      if (await session.read(context)) return context.html(documentOf(APP));
+      const person = await session.read(context);
+      if (person) return context.html(documentOf(appFor(person.name)));
       const { pathname, search } = new URL(context.req.url);
       return context.redirect(`/auth/sign-in?next=${encodeURIComponent(pathname + search)}`, 303);
     });

@@ -2,7 +2,9 @@ import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
+import { CountersignError } from '../../workflows/core/values/error.js';
 import { Refused } from './refused.js';
+import { isLoopback } from './settings.js';
 
 /** The largest draft, and room for the rest of an answer. */
 export const MAX_BODY_BYTES = BOUNDS.valueBytes + 32 * 1024;
@@ -48,11 +50,16 @@ export const limitBody: MiddlewareHandler = (context, next) => {
 export const ownHostOnly =
   (url: URL): MiddlewareHandler =>
   async (context, next) => {
-    const host = `${url.protocol}//${context.req.header('host') ?? ''}`;
-    if (!URL.canParse(host) || new URL(host).href !== url.href) {
-      throw new Refused('wrong_host', `This inbox answers only at ${url.origin}.`);
-    }
-    await next();
+    const given = `${url.protocol}//${context.req.header('host') ?? ''}`;
+    const host = URL.canParse(given) ? new URL(given) : undefined;
+    if (host?.href === url.href) return next();
+    // `localhost` for `127.0.0.1`. Any other name may come from a proxy, which a redirect would send in circles.
+    const isAlias = host?.port === url.port && isLoopback(host.hostname) && isLoopback(url.hostname);
+    const { pathname, search } = new URL(context.req.url);
+    const href = url.origin + pathname + search;
+    if (isAlias && context.req.header('sec-fetch-dest') === 'document') return context.redirect(href, 303);
+    const wayOut = { label: 'Go there', href };
+    throw new Refused('wrong_host', `This inbox answers only at ${url.origin}.`, { wayOut });
   };
 
 /** Browsers name the site that a post comes from, and send JSON to another site only with its consent. */
@@ -69,4 +76,15 @@ export const ownPostsOnly =
       }
     }
     await next();
+  };
+
+/** A call to a Temporal that hangs ends only when its connection is given up. */
+export const giveUpAfter =
+  (ms: number): MiddlewareHandler =>
+  async (_context, next) => {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise((_, reject) => {
+      timer = setTimeout(() => reject(new CountersignError('unreachable', `Temporal gave no reply in ${ms} ms.`)), ms);
+    });
+    await Promise.race([next(), late]).finally(() => clearTimeout(timer));
   };

@@ -54,7 +54,7 @@ function refuse(message: string): never {
   throw new CountersignError('invalid_option', message);
 }
 
-const isLoopback = (host: string): boolean =>
+export const isLoopback = (host: string): boolean =>
   ['localhost', '::1', '[::1]'].includes(host) || (isIPv4(host) && host.startsWith('127.'));
 
 const listOf = (text = ''): string[] => text.split(/[,\n]/).map(normaliseApprover).filter(Boolean);

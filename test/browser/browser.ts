@@ -40,9 +40,9 @@ export const launchBrowser = async () =>
     args: ['--ignore-certificate-errors'],
   });
 
-/** A page with cookies of its own. Script errors and breaches of the content security policy go to `faults`. */
-export async function newPage(browser, faults) {
-  const page = await browser.newPage({ viewport: SIZES.wide, locale: 'en-GB', ignoreHTTPSErrors: true });
+const CONTEXT = { viewport: SIZES.wide, locale: 'en-GB', ignoreHTTPSErrors: true };
+
+function watch(page, faults) {
   page.setDefaultTimeout(30_000);
   page.on('pageerror', (error) => faults.push(error.message));
   page.on(
@@ -51,6 +51,13 @@ export async function newPage(browser, faults) {
   );
   return page;
 }
+
+/** A page with cookies of its own. Script errors and breaches of the content security policy go to `faults`. */
+export const newPage = async (browser, faults) => watch(await browser.newPage(CONTEXT), faults);
+
+/** The same for several tabs that share their cookies. */
+export const newContext = async (browser, faults) =>
+  (await browser.newContext(CONTEXT)).on('page', (page) => watch(page, faults));
 
 /** Checks the page as it stands, wide and narrow, light and dark. COUNTERSIGN_TEST_SHOTS names a folder for pictures. */
 export async function checkLooks(page, name) {

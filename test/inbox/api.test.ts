@@ -161,10 +161,13 @@ describe('guards', () => {
     expect((await send(`${inbox.url}/assets/..%2findex.js`)).status).toBe(404);
   });
 
-  test('only the health check answers under another name', async () => {
+  test('under another name, there is only the health check and a styled page that leads to the right one', async () => {
     const headers = { host: 'example.org' };
     expect((await send(`${inbox.url}/healthz`, { headers })).status).toBe(200);
     expect((await inbox.lead.call('/api/me', { headers })).status).toBe(421);
+    const page = await inbox.lead.call('/decided', { headers: { ...headers, 'sec-fetch-dest': 'document' } });
+    expect(page).toMatchObject({ status: 421, text: expect.stringContaining(`href="${inbox.url}/decided"`) });
+    expect((await send(`${inbox.url}/assets/style.css`, { headers })).status).toBe(200);
   });
 
   test('refused edits do not keep anyone from approving', async () => {

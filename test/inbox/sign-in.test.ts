@@ -83,7 +83,7 @@ test('nothing of a long session outlasts the next sign-in, or signing out', asyn
   expect((await call('/api/me')).json).toMatchObject({ name: 'okta@example.com', groups: ['everyone', 'finance'] });
   await signIn('entra');
   await call('/auth/sign-out', {});
-  expect([...jar.keys()]).toEqual([]);
+  expect([...jar.keys()]).toEqual(['__Host-countersign-signed-out']);
 });
 
 test.each([

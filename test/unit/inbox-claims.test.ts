@@ -23,7 +23,8 @@ afterAll(() => openId.stop());
 async function signIn(account, env = {}, withSlack = false) {
   const { oidc } = readSettings({ ...openId.env, ...env });
   const provider = await discoverProvider(oidc, { withSlack });
-  const { location, checks } = await provider.begin(new URL('/auth/callback', INBOX));
+  const checks = { state: 'any', ...provider.newSecrets() };
+  const location = await provider.begin(new URL('/auth/callback', INBOX), checks, { askWho: false });
   const callback = await signInAtProvider(location, account);
   return personFromClaims(await provider.finish(callback, checks), oidc, { withSlack });
 }

@@ -6,12 +6,19 @@ import type { AnswerBody, ErrorBody } from '../api-types.js';
 export type Fault = ErrorBody['error'];
 
 const OFFLINE: Fault = { code: 'offline', message: 'The inbox cannot be reached.' };
+const SLOW: Fault = { code: 'slow', message: 'The inbox is taking long to answer.' };
+const SLOW_MS = 4000;
+const SIGN_OUT_MS = 10_000;
 const RETRY_MS = 10_000;
 const TAB = Math.random().toString(36).slice(2);
 
+/** Whom the inbox served this page to. */
+export const shownPerson = (): string => document.getElementById('app')?.dataset.person ?? '';
+
 async function call<Body extends object>(path: string, init: RequestInit): Promise<Body | ErrorBody> {
   try {
-    const headers = { 'content-type': 'application/json', 'countersign-tab': TAB };
+    const person = encodeURIComponent(shownPerson());
+    const headers = { 'content-type': 'application/json', 'countersign-tab': TAB, 'countersign-person': person };
     const response = await fetch(path, { ...init, headers });
     return (await response.json()) as Body | ErrorBody;
   } catch {
@@ -25,9 +32,15 @@ export const postAnswer = (body: AnswerBody): Promise<Verdict | ErrorBody> =>
 export const getVerdict = (queued: QueuedAnswer): Promise<Verdict | ErrorBody> =>
   call(`/api/verdict?${new URLSearchParams({ ...queued })}`, {});
 
-export async function signOut(): Promise<void> {
-  const response = await fetch('/auth/sign-out', { method: 'POST', headers: { 'content-type': 'application/json' } });
-  if (response.ok) location.assign('/signed-out');
+/** Whether it worked. */
+export async function signOut(): Promise<boolean> {
+  const init = {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    signal: AbortSignal.timeout(SIGN_OUT_MS),
+  };
+  const response = await fetch('/auth/sign-out', init).catch(() => undefined);
+  return response?.status === 204;
 }
 
 export interface Loaded<Body> {
@@ -49,8 +62,13 @@ export function useApi<Body extends object>(
     const stopper = new AbortController();
     const { signal } = stopper;
     let timer: number | undefined;
+    // A fault that is already shown says more.
+    const warn = (): void =>
+      setState((old) => (old.path === path ? { ...old, fault: old.fault ?? SLOW } : { path, fault: SLOW }));
     async function load(): Promise<void> {
+      const slow = setTimeout(warn, SLOW_MS);
       const reply = await call<Body>(path, { signal });
+      clearTimeout(slow);
       if (signal.aborted) return;
       const failed = 'error' in reply;
       setState((old) => (failed ? { ...(old.path === path && old), path, fault: reply.error } : { path, body: reply }));

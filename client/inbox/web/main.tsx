@@ -1,8 +1,8 @@
 import { render, type VNode } from 'preact';
-import { reveal } from '../../../workflows/core/record/wording.js';
 import type { Me } from '../api-types.js';
+import { Account } from './account.js';
 import { AgentsPage } from './agents-page.js';
-import { signOut, useApi } from './api.js';
+import { useApi } from './api.js';
 import { DecidedPage } from './decided-page.js';
 import { RequestPage } from './request-page.js';
 import { RunPage } from './run-page.js';
@@ -39,12 +39,7 @@ function App(): VNode {
           <Tab path="/decided" label="Decided" />
           {me?.auditor && <Tab path="/agents" label="Agents" />}
         </nav>
-        <div class="account">
-          <span title={me?.groups.join(', ')}>{me && reveal(me.name)}</span>
-          <button type="button" class="link" onClick={signOut}>
-            Sign out
-          </button>
-        </div>
+        <Account me={me} />
       </header>
       <main id="main" tabIndex={-1}>
         <Page me={me} />
@@ -52,5 +47,8 @@ function App(): VNode {
     </>
   );
 }
+
+// Back can bring a page out of the browser's memory, as it was before its reader signed out.
+addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
 
 render(<App />, document.getElementById('app') as HTMLElement);

@@ -12,6 +12,7 @@ import {
   TONES,
   type Tone,
 } from '../../../workflows/core/record/wording.js';
+import { WayOut } from './account.js';
 import type { Fault } from './api.js';
 import { spanOf } from './words.js';
 
@@ -85,17 +86,15 @@ export const Empty = ({ title, tone = 'plain', children }: Titled & { tone?: Ton
 
 /** What a page says while it has nothing to show, or only something old. */
 export function Progress({ body, fault }: { body?: object; fault?: Fault }): VNode {
-  const title = body ? 'This page may be out of date' : 'This cannot be shown';
+  const lacking = fault?.code === 'slow' ? 'Still loading' : 'This cannot be shown';
+  const title = body ? 'This page may be out of date' : lacking;
   return (
     <div role="status">
       {!body && !fault && <p class="loading">Loading…</p>}
       {fault && (
         <Banner tone="warn" title={title}>
           <p>
-            {reveal(fault.message)}{' '}
-            {fault.code === 'signed_out' && (
-              <a href={`/auth/sign-in?next=${encodeURIComponent(location.href)}`}>Sign in again</a>
-            )}
+            {reveal(fault.message)} <WayOut fault={fault} />
           </p>
         </Banner>
       )}
