@@ -9,6 +9,7 @@ import { checkJobInput, defining, invalid } from './checking.js';
 import { prepareInput } from './job-input.js';
 import type { Check, JobOptions, Planner, Steps } from './job-options.js';
 import { orderSteps, plannerTask, reviewerTask } from './job-steps.js';
+import { moneySchemasOf } from './money-fields.js';
 import { callable, count, Flag, Name, named, options, Positive, readOptions } from './read-options.js';
 import { AnyTask, type Outputs, type Task } from './task.js';
 
@@ -89,6 +90,7 @@ export function buildJob(read: z.output<typeof Options>): Job {
       reviewer: reviewer?.spec,
     },
     draftSchema: z.toJSONSchema(steps.draft.output, { unrepresentable: 'any' }) as Json,
+    moneySchemas: moneySchemasOf(input, ordered, steps.draft),
   };
   return {
     ...{ ...acting, kind: 'job' as const, name, description, input, steps, tasks, checks, spec },

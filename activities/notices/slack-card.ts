@@ -5,6 +5,7 @@ import type { EvidenceLink, Notice, RequestRecord } from '../../workflows/core/p
 import { actionLines } from '../../workflows/core/record/procedure-wording.js';
 import { count, earlierHands, hostOf, reveal, stateOf, titleOf } from '../../workflows/core/record/wording.js';
 import { canonical, isObject, type Json, shorten } from '../../workflows/core/values/json.js';
+import { withMoneyAsText } from '../../workflows/core/values/money.js';
 
 /** Slack takes 3,000 characters in one text. */
 const ROOM = { question: 1000, draft: 2800, remark: 1000, preview: 200, action: 140, links: 5, url: 1000 };
@@ -90,7 +91,7 @@ function buttons({ runId, request, draft = null }: Notice, link: string, shorten
 export function cardOf(notice: Notice, link: string): Card {
   const { request, job, requester, draft, problems } = notice;
   const question = reveal(request.question);
-  const shownDraft = draft === undefined ? '' : reveal(draftText(draft));
+  const shownDraft = draft === undefined ? '' : reveal(draftText(withMoneyAsText(notice.moneySchema, draft)));
   const remarks = reveal([request.reason ?? [], problems.map(({ message }) => `• ${message}`)].flat().join('\n'));
   const shortened = question.length > ROOM.question || shownDraft.length > ROOM.draft || remarks.length > ROOM.remark;
   const origin = `${titleOf(request)} · ${job}${requester ? ` · asked by ${requester}` : ''}`;

@@ -21,6 +21,8 @@ export interface DecidedRun extends RunSummary {
   /** The last thing that people were asked. */
   question?: string;
   decidedBy: string[];
+  /** Who said what had happened to the action, or how to go on after it. `decidedBy` then approved it. */
+  settledBy: string[];
 }
 
 export interface RunView {

@@ -104,7 +104,7 @@ test('a timeline shows a lapse and its cause', async () => {
   const again = await desk.nextRequest(asked.runId, asked.requestId);
   await lead.goto(`${inbox.url}/run?id=${encodeURIComponent(asked.runId)}`);
   const lapse = lead.getByRole('listitem').filter({ has: lead.getByRole('heading', { name: 'The approval lapsed' }) });
-  await sees(lapse, 'Its facts changed: read_order.paid is now 400.');
+  await sees(lapse, 'Read order › Paid 500 → 400');
   await checkLooks(lead, 'run-lapsed');
   await desk.client.answer({ ...again, answer: 'no', by: 'clerk@example.com', groups: ['finance'] });
   await desk.ended(asked.runId);

@@ -10,7 +10,7 @@ const run = {
   endedAt: '2027-01-01T11:00:00Z',
 };
 const requests = [
-  { kind: 'confirmation', question: 'Refund 120?', decidedBy: ['lead'] },
+  { kind: 'confirmation', question: 'Refund 120?', decidedBy: ['lead'], settledBy: ['clerk'] },
   { kind: 'outcome', question: 'Was it done?', decidedBy: ['clerk'] },
 ];
 const endingWith = (get) => createEndings({ get })(run, { name: 'lead', groups: [] });

@@ -15,12 +15,12 @@ export function announcer(state: RunState, channels: Channel[], content: Pick<No
   const receipts = new Map<string, Promise<Json | undefined>>();
 
   function compose(channel: string, id: string, event: NoticeEvent): Outgoing {
-    const { runId, job, actions, links } = state.record;
+    const { runId, job, actions, links, moneySchemas } = state.record;
     const request = requestOf(state, id);
     const { requester = state.record.requester } = request;
     const index = request.notices.length;
     const entry = { channel, event, attempt: currentAttempt(request).attempt, at: iso(Date.now()) };
-    const about = { runId, job, requester, request, actions, links };
+    const about = { runId, job, requester, request, actions, links, moneySchema: moneySchemas?.draft };
     return {
       notice: { id: `${workflowInfo().runId}-${id}-${index}`, event, ...about, ...content },
       subject: id,

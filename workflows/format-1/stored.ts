@@ -33,9 +33,14 @@ export function currentRecord(stored: RunRecord | (Omit<RunRecord, 'format'> & {
     const next = stored.requests.find((request) => request.round === round.round && request.kind !== 'outcome');
     return round.origin === 'recheck' && next ? { ...round, reason: next.reason } : round;
   });
-  const lastLapse = rounds.findLast(({ origin }) => origin === 'recheck')?.round ?? 0;
+  const lastRead = rounds.findLast(({ origin }) => origin !== 'edit')?.round ?? 0;
   const requests = stored.requests.map((request) =>
-    (request.round ?? lastLapse) < lastLapse ? { ...request, shownOmitted: true } : request,
+    (request.round ?? lastRead) < lastRead ? { ...request, shownOmitted: true } : request,
   );
-  return { ...stored, format: 2, rounds, requests };
+  // It did not tell checks from criteria either, so where a reviewer judged, no name is said to be ruled out.
+  const reviewed = rounds.filter(
+    ({ plan, tasks }) => !plan.includes('review') && tasks.some(({ task }) => task === 'review'),
+  );
+  const criteria = reviewed.length > 0 ? { criteria: [...new Set(reviewed.flatMap(({ passed }) => passed))] } : {};
+  return { ...stored, format: 2, rounds, requests, ...criteria };
 }

@@ -5,7 +5,7 @@ import { PRIORITIES } from '../core/protocol/priorities.js';
 import { factOf, markStale, sourceNames } from '../core/review/facts.js';
 import { stepsToRedo } from '../core/review/faults.js';
 import { startReview } from '../review/review.js';
-import { adopt, budgetLeft, listActions, nextRound, type Phase, type Run } from './run.js';
+import { adopt, budgetLeft, nextRound, type Phase, type Run, showJob } from './run.js';
 
 /** A run keeps its steps until they no longer exist and a person asks for another try. Its limits never change. */
 export async function followChangedJob(run: Run): Promise<void> {
@@ -14,12 +14,12 @@ export async function followChangedJob(run: Run): Promise<void> {
   run.spec = {
     ...run.spec,
     draftSchema: today.draftSchema,
+    moneySchemas: today.moneySchemas,
     actions: today.actions,
     review: { ...today.review, maxRounds, concurrency, budget },
   };
-  run.state.record.draftSchema = today.draftSchema;
   run.facts = {};
-  listActions(run);
+  showJob(run);
 }
 
 /** People take days, so a later review reads every source again, and reuses only what rests on unchanged ones. */

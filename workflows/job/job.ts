@@ -20,7 +20,7 @@ import { takeCall } from './guard.js';
 import { announceEnd, awaitNotices, readNotifiers } from './notices.js';
 import { awaitOutcome } from './outcome.js';
 import { earlierRecord, mayBeRepeated } from './repeated-start.js';
-import { end, listActions, newRun, type Phase, type Run } from './run.js';
+import { end, newRun, type Phase, type Run, showJob } from './run.js';
 import { verifiesFrom } from './signatures.js';
 
 const PHASES: Record<Exclude<Phase, 'end'>, (run: Run) => Phase | Promise<Phase>> = {
@@ -46,10 +46,9 @@ async function carryOut(state: RunState, { job, input, key }: JobStart): Promise
     parsed = input,
     ...spec
   } = await callLocal('countersignDescribeJob', { job, input, whole: true }, { summary: `${job}: check the input` });
-  state.record.draftSchema = spec.draftSchema;
   const run = listenToWorkers({ ...newRun(state, spec, parsed, key), planned });
   state.verifies = verifies(spec);
-  listActions(run);
+  showJob(run);
   // Every way back to an earlier phase spends a revision or a lapse, so this ends.
   for (let phase: Phase = 'review'; phase !== 'end'; ) phase = await PHASES[phase](run);
 }

@@ -5,8 +5,9 @@ import type { Lapse } from '../core/protocol/acting.js';
 import type { Problem } from '../core/protocol/record.js';
 import { type Facts, hashesOf } from '../core/review/facts.js';
 import { BOUNDS } from '../core/values/bounds.js';
-import { changesBetween } from '../core/values/changes.js';
+import { wordsFor } from '../core/values/change-words.js';
 import { shorten } from '../core/values/json.js';
+import { format1WordsFor } from '../format-1/change-words.js';
 import { rework } from './drafting.js';
 import { adopt, nextRound, type Phase, type Run } from './run.js';
 
@@ -16,15 +17,13 @@ export const keepChanging = (sign: string): Problem => ({
   unfixable: true,
 });
 
-function describeChanges(before: Facts, after: Facts): string {
+function describeChanges({ spec }: Run, before: Facts, after: Facts): string {
+  const describe = spec.format === undefined ? format1WordsFor : wordsFor;
   const changes = Object.keys(before).flatMap((step) => [
-    ...changesBetween(before[step]?.value, after[step]?.value, [step]),
-    ...changesBetween(hashesOf(before[step]), hashesOf(after[step]), ['the hash of the evidence']),
+    ...describe(before[step]?.value, after[step]?.value, step),
+    ...describe(hashesOf(before[step]), hashesOf(after[step]), 'the hash of the evidence'),
   ]);
-  const described = changes.map(
-    ({ path, to }) => `${path.join('.')} is now ${shorten(JSON.stringify(to) ?? 'gone', 60)}`,
-  );
-  return shorten(described.join('; '), 1000);
+  return shorten(changes.join('; '), 1000);
 }
 
 const lapsedBecause = (why: string): string => `The approval lapsed and nothing was done, because ${why}.`;
@@ -42,7 +41,7 @@ export async function lapse(run: Run, found: Lapse): Promise<Phase> {
   const { obstacle, tasks, passed, ruling, today, facts = approved } = found;
   const { record } = run.state;
   record.status = 'working';
-  run.reason = reasonOf(found, describeChanges(approved, facts));
+  run.reason = reasonOf(found, describeChanges(run, approved, facts));
   run.spec = { ...run.spec, ...today };
   if (obstacle === 'automatic_limit') run.personRequired = true;
 
@@ -55,6 +54,7 @@ export async function lapse(run: Run, found: Lapse): Promise<Phase> {
   const round = nextRound(run, 'recheck', {
     reason: run.reason,
     stopped,
+    approvalStands: (mayKeepVotes && votes.length > 0 && !isRestless) || undefined,
     draft: record.draft,
     tasks,
     passed,
@@ -64,9 +64,10 @@ export async function lapse(run: Run, found: Lapse): Promise<Phase> {
   if (obstacle !== 'rework' || isRestless) return phase;
 
   const reworked = await rework(run, votes.length > 0);
-  run.reason = lapsedBecause(`its facts changed: ${describeChanges(approved, run.facts)}`);
+  run.reason = lapsedBecause(`its facts changed: ${describeChanges(run, approved, run.facts)}`);
   const isUnchanged = lapsingChanges(run.spec.review, approved, run.facts).length === 0;
-  if (votes.length === 0 || !isUnchanged || run.problems.length > 0) return reworked;
+  round.approvalStands = (votes.length > 0 && isUnchanged && run.problems.length === 0) || undefined;
+  if (!round.approvalStands) return reworked;
   // Only sources that lapse nothing had changed, and all that rests on them came out as before.
   Object.assign(run, { votes, shown, reason: undefined });
   return 'act';

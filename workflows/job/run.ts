@@ -89,8 +89,11 @@ export function nextRound({ state }: Run, origin: Round['origin'], parts: Partia
   return { round: state.record.rounds.length + 1, origin, ...blank, endedAt: iso(Date.now()), ...parts };
 }
 
-export function listActions({ state, spec }: Run): void {
-  state.record.actions = spec.actions?.map((action) => ({ ...action, status: 'pending' }));
+/** Puts into the record what its readers need to know of the job. */
+export function showJob({ state: { record }, spec: { draftSchema, moneySchemas, actions, review } }: Run): void {
+  Object.assign(record, { draftSchema, moneySchemas });
+  record.criteria = review.criteria.length > 0 ? review.criteria : undefined;
+  record.actions = actions?.map((action) => ({ ...action, status: 'pending' }));
 }
 
 export function showFacts(run: Run, facts: Facts): void {

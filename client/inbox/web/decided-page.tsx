@@ -14,7 +14,9 @@ const Row = ({ run }: { run: DecidedRun }): VNode => (
         <strong>{reveal(run.question ?? run.reason ?? run.runId)}</strong>
         <span class="meta">
           {reveal(run.runId)}
-          {run.decidedBy.length > 0 && ` · decided by ${reveal(run.decidedBy.join(' and '))}`}
+          {run.decidedBy.length > 0 &&
+            ` · ${run.settledBy.length > 0 ? 'approved' : 'decided'} by ${reveal(run.decidedBy.join(' and '))}`}
+          {run.settledBy.length > 0 && ` · settled by ${reveal(run.settledBy.join(' and '))}`}
         </span>
       </span>
       <span class="time-left">

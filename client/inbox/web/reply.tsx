@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
+import type { Decision } from '../../../workflows/core/protocol/record.js';
 import { reveal, TONES, VERDICTS } from '../../../workflows/core/record/wording.js';
 import { Banner } from './parts.js';
 import type { Answering } from './use-answering.js';
+import { labelOf } from './words.js';
 
-/** What came of an answer. */
-export function Reply({ reply }: Pick<Answering, 'reply'>): VNode | null {
+/** What came of an answer. One that is not the last is named by its decision, in `earlier`. */
+export function Reply({ reply, earlier }: Pick<Answering, 'reply'> & { earlier?: Decision }): VNode | null {
   if (!reply) return null;
   const failed = 'error' in reply;
   const unsure = failed && ['offline', 'unexpected', 'unreachable'].includes(reply.error.code);
@@ -12,7 +14,7 @@ export function Reply({ reply }: Pick<Answering, 'reply'>): VNode | null {
   const [title, tone] = failed ? ([fault, 'bad'] as const) : [VERDICTS[reply.status], TONES[reply.status]];
   const { message } = failed ? reply.error : reply;
   return (
-    <Banner tone={tone} title={title}>
+    <Banner tone={tone} title={earlier ? title.replace('answer', `earlier “${labelOf(earlier)}”`) : title}>
       <p>{reveal(message.replace(/^(?:Counted|Queued): (.)/, (_, first: string) => first.toUpperCase()))}</p>
     </Banner>
   );

@@ -1,32 +1,46 @@
 /** What an approver reads beside the draft. */
 
 import type { VNode } from 'preact';
+import { followsAction } from '../../../workflows/core/approval/request.js';
 import type { EvidenceLink, RequestRecord, Round, RunRecord } from '../../../workflows/core/protocol/record.js';
 import { authorOf } from '../../../workflows/core/record/event-sentences.js';
+import { approversOf, areVotesVoid, evidenceShown } from '../../../workflows/core/record/hindsight.js';
 import { approverNames, count, hostOf, reveal } from '../../../workflows/core/record/wording.js';
 import { isObject, type Json } from '../../../workflows/core/values/json.js';
-import { Ago, Card, Chip, Mark } from './parts.js';
-import { Changes, Value } from './value.js';
+import { Changes } from './changes.js';
+import { Ago, Card, Chip } from './parts.js';
+import { Value } from './value.js';
 import { labelOf } from './words.js';
 
-const Facts = ({ parts }: { parts: [string, Json][] }): VNode => (
+interface Asked {
+  record: RunRecord;
+  request: RequestRecord;
+}
+
+const Facts = ({
+  parts,
+  schemas = {},
+}: {
+  parts: [string, Json][];
+  schemas?: Record<string, Json | undefined>;
+}): VNode => (
   <>
     {parts.map(([name, value]) => (
       <div class="fact" key={name}>
         <h3>{labelOf(name)}</h3>
-        <Value value={value} />
+        <Value value={value} schema={schemas[name]} />
       </div>
     ))}
   </>
 );
 
 /** What the sources said when the actions had stopped. */
-export function TodayCard({ request: { kind, status, details } }: { request: RequestRecord }): VNode | null {
+export function TodayCard({ record, request: { kind, status, details } }: Asked): VNode | null {
   const parts = kind === 'stopped' && isObject(details) ? Object.entries(details) : [];
   if (parts.length === 0) return null;
   return (
     <Card title={status === 'open' ? "Today's facts" : 'The facts when it stopped'}>
-      <Facts parts={parts} />
+      <Facts parts={parts} schemas={record.moneySchemas?.facts} />
     </Card>
   );
 }
@@ -47,12 +61,16 @@ function Link({ link }: { link: EvidenceLink }): VNode {
   );
 }
 
-export function EvidenceCard({ record, title = 'Evidence' }: { record: RunRecord; title?: string }): VNode | null {
-  const { evidence, links = [], facts, input } = record;
+export function EvidenceCard({ record, request }: Asked): VNode | null {
+  const { input, moneySchemas } = record;
+  const shown = evidenceShown(record, request);
+  const { evidence = [], links = [], facts = {} } = shown ?? {};
+  const title =
+    request.kind === 'stopped' ? 'Evidence before the actions' : request.shown ? 'Evidence at the time' : 'Evidence';
   const unlinked = evidence.filter((source) => !links.some(({ label }) => label === source));
   const parts = Object.entries(facts);
   if (input !== undefined) parts.push(['whatWasAskedFor', input]);
-  if (parts.length === 0 && evidence.length === 0) return null;
+  if (shown && parts.length === 0 && evidence.length === 0) return null;
   const sources = (
     <span class="chips">
       {unlinked.map((source) => (
@@ -62,6 +80,7 @@ export function EvidenceCard({ record, title = 'Evidence' }: { record: RunRecord
   );
   return (
     <Card title={title} aside={sources}>
+      {!shown && <p class="meta">The record does not hold the facts that this request showed.</p>}
       {links.length > 0 && (
         <ul class="links">
           {links.map((link, index) => (
@@ -69,51 +88,18 @@ export function EvidenceCard({ record, title = 'Evidence' }: { record: RunRecord
           ))}
         </ul>
       )}
-      <Facts parts={parts} />
+      <Facts parts={parts} schemas={{ ...moneySchemas?.facts, whatWasAskedFor: moneySchemas?.input }} />
     </Card>
   );
 }
 
-/** A check is named after a fault, but a reviewer's criterion after a virtue. A reviewer is a task outside the plan. */
-const onlyChecks = (rounds: Round[]): boolean =>
-  rounds.every(({ plan, tasks }) => tasks.every(({ task }) => plan.includes(task)));
-
-export function ChecksCard({ round: { passed, problems }, rounds }: { round: Round; rounds: Round[] }): VNode {
-  const cleared = onlyChecks(rounds) ? 'Ruled out' : 'Passed the check';
-  const summary =
-    problems.length > 0 ? (
-      <Chip tone="bad">{count(problems.length, 'problem')}</Chip>
-    ) : (
-      <Chip tone={passed.length > 0 ? 'good' : 'warn'}>{passed.length > 0 ? 'No problems found' : 'None ran'}</Chip>
-    );
-  return (
-    <Card title="Checks" aside={summary}>
-      <ul class="checks">
-        {problems.map(({ code, message }) => (
-          <li key={code + message}>
-            <Mark tone="bad" />
-            <span>
-              <strong>Failed: {labelOf(code)}</strong>
-              {!message.endsWith(`check ${code}.`) && <span class="detail">{reveal(message)}</span>}
-            </span>
-          </li>
-        ))}
-        {passed.map((name) => (
-          <li key={name}>
-            <Mark tone="good" />
-            <span>
-              {cleared}: <span class="check-name">{labelOf(name)}</span>
-            </span>
-          </li>
-        ))}
-      </ul>
-    </Card>
-  );
-}
-
-export function RoundsCard({ rounds }: { rounds: Round[] }): VNode | null {
-  if (rounds.length < 2) return null;
-  const steps = rounds.slice(1).map((round, index) => ({ round, before: rounds[index] as Round }));
+export function RoundsCard({ rounds, schema }: { rounds: Round[]; schema?: Json }): VNode | null {
+  const steps = rounds
+    .slice(1)
+    .map((round, index) => ({ round, before: rounds[index] as Round }))
+    // Reading the sources again leaves the draft alone.
+    .filter(({ round }) => round.origin !== 'recheck');
+  if (steps.length === 0) return null;
   return (
     <Card title="What changed">
       <ol class="rounds">
@@ -123,7 +109,7 @@ export function RoundsCard({ rounds }: { rounds: Round[] }): VNode | null {
               Round {round.round}, {reveal(authorOf(round))}
             </h3>
             {before.draft !== undefined && round.draft !== undefined && (
-              <Changes before={before.draft} after={round.draft} />
+              <Changes before={before.draft} after={round.draft} schema={schema} />
             )}
             {before.problems.map(({ code, message }) => (
               <p class="meta" key={code + message}>
@@ -145,11 +131,20 @@ function toldOf({ notices }: RequestRecord): string {
   return `Nobody was told. ${calls.at(-1)?.error ?? 'This job sends no notices.'}`;
 }
 
-export function PeopleCard({ record, request }: { record: RunRecord; request: RequestRecord }): VNode {
+export function PeopleCard({ record, request }: Asked): VNode {
   const { approvers, backup, votes, quorum, attempts, maxAttempts, stage, editor } = request;
   const open = request.status === 'open';
   const attempt = open && attempts.at(-1);
-  const notes = record.answers.filter(({ note, verdict }) => note && verdict.status === 'counted');
+  const isVoid = areVotesVoid(record, request);
+  const tally = isVoid ? `${count(votes.length, 'vote')}, now void` : `${votes.length} of ${quorum} votes`;
+  const approvedBy = followsAction(request) ? approversOf(record) : [];
+  const later = record.requests.slice(record.requests.indexOf(request) + 1).map(({ id }) => id);
+  const notes = record.answers.filter(
+    ({ note, verdict, requestId }) => note && verdict.status === 'counted' && !later.includes(requestId),
+  );
+  const uncounted = record.answers.filter(
+    ({ verdict, requestId }) => verdict.status !== 'counted' && requestId === request.id,
+  );
   const line = (term: string, text: string): VNode => (
     <div>
       <dt>{term}</dt>
@@ -157,13 +152,14 @@ export function PeopleCard({ record, request }: { record: RunRecord; request: Re
     </div>
   );
   return (
-    <Card title="People" aside={quorum > 1 && <Chip tone="plain">{`${votes.length} of ${quorum} votes`}</Chip>}>
+    <Card title="People" aside={(quorum > 1 || isVoid) && <Chip tone={isVoid ? 'warn' : 'plain'}>{tally}</Chip>}>
       <dl class="fields">
         {stage && stage.approvedBy.length > 0 && line('Approved earlier', stage.approvedBy.join(', '))}
+        {approvedBy.length > 0 && line('Approved the action', approvedBy.join(', '))}
         {editor && line('Edited it', `${editor}, who cannot approve it`)}
         {line('May answer', approverNames(approvers))}
         {backup && line(`From attempt ${backup.fromAttempt}`, approverNames(backup.approvers))}
-        {line('Voted', votes.join(', ') || (open ? 'Nobody yet' : 'Nobody'))}
+        {request.kind === 'confirmation' && line('Voted', votes.join(', ') || (open ? 'Nobody yet' : 'Nobody'))}
         {attempt &&
           line('Attempt', `${attempt.attempt} of ${maxAttempts}, ${count(attempt.retriesLeft, 'reminder')} left`)}
         {line('Notice', toldOf(request))}
@@ -176,6 +172,16 @@ export function PeopleCard({ record, request }: { record: RunRecord; request: Re
           </p>
         </blockquote>
       ))}
+      {uncounted.length > 0 && (
+        <div class="fact uncounted">
+          <h3>Answers that did not count</h3>
+          {uncounted.map(({ by, decision, answer, verdict }, index) => (
+            <p class="meta" key={index}>
+              {reveal(`“${labelOf(decision ?? answer)}” from ${by}: ${verdict.message}`)}
+            </p>
+          ))}
+        </div>
+      )}
     </Card>
   );
 }

@@ -1,64 +1,29 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { lastMoment, openRequests } from '../../../workflows/core/approval/request.js';
+import { lastMoment } from '../../../workflows/core/approval/request.js';
 import type { RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
 import { authorOf } from '../../../workflows/core/record/event-sentences.js';
-import { RUN_STATUSES, requestPath, reveal, runPath, stateOf, TONES } from '../../../workflows/core/record/wording.js';
-import { canonical, type Json } from '../../../workflows/core/values/json.js';
+import { draftShown, factsAround, lapseOf } from '../../../workflows/core/record/hindsight.js';
+import { reveal, runPath } from '../../../workflows/core/record/wording.js';
 import type { RunView } from '../api-types.js';
 import { ActionsCard } from './actions-card.js';
+import { Aftermath, newsOf } from './aftermath.js';
+import { Cause } from './changes.js';
+import { ChecksCard } from './checks-card.js';
 import { DecisionBar } from './decision-bar.js';
 import { EditForm } from './edit-form.js';
 import { LockBanner } from './lock-banner.js';
 import { Ago, Banner, Card, Empty, Icon, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
-import { Reply } from './reply.js';
-import { ChecksCard, EvidenceCard, PeopleCard, RoundsCard, TodayCard } from './request-cards.js';
+import { EvidenceCard, PeopleCard, RoundsCard, TodayCard } from './request-cards.js';
 import { useAnswering } from './use-answering.js';
 import { useRun } from './use-run.js';
-import { Changes, Value } from './value.js';
+import { Value } from './value.js';
 
-/** The draft that this request is about, which need not be the run's latest. */
-function draftOf(record: RunRecord, request: RequestRecord): Json | undefined {
-  // Its details are today's facts.
-  if (request.kind === 'stopped') return record.draft;
-  if (request.details !== undefined) return request.details;
-  if (request.detailsOmitted) return 'The record had no room to keep the details.';
-  if (request.status === 'open') return record.draft;
-  return record.rounds.find(({ round }) => round === request.round)?.draft;
-}
-
-/** Says what became of a request that is no longer open. The page never moves on to another by itself. */
-function Aftermath({ record, request }: { record: RunRecord; request: RequestRecord }): VNode {
-  const state = reveal(stateOf(request) + (request.note ? `: ${request.note}` : '.'));
-  const next = openRequests(record).at(-1);
-  if (!next) {
-    return (
-      <Banner tone={TONES[record.status]} title={state}>
-        <p>
-          {reveal(record.reason ?? `${RUN_STATUSES[record.status]}.`)}{' '}
-          <a href={runPath(record.runId)}>Follow the run</a>
-        </p>
-      </Banner>
-    );
-  }
-  const [before, after] = [draftOf(record, request), draftOf(record, next)];
-  const changed = canonical(before) !== canonical(after);
-  const isNextStage = request.decision === 'approve' && (next.stage?.number ?? 1) > 1 && next.round === request.round;
-  const news = isNextStage ? 'It has gone on to the next stage.' : 'There is a newer request.';
-  return (
-    <Banner
-      tone={isNextStage ? 'good' : 'warn'}
-      title={changed ? 'The draft has changed. This page shows the old one.' : news}
-    >
-      <p>
-        {state} {request.decision === 'approve' && !isNextStage && reveal(next.reason ?? '')}
-      </p>
-      {changed && before !== undefined && after !== undefined && <Changes before={before} after={after} />}
-      <a class="button primary" href={requestPath(record.runId, next.id)}>
-        Open the new request
-      </a>
-    </Banner>
-  );
+/** The lapse that this request follows, if any, gives its changes in full. */
+function Reason({ record, request, text }: { record: RunRecord; request: RequestRecord; text: string }): VNode {
+  const before = record.requests.findLast(({ round = 0 }) => round < (request.round ?? 0));
+  const lapse = before && lapseOf(record, before);
+  return <Cause text={text} facts={lapse && factsAround(record, lapse)} record={record} />;
 }
 
 function Request({ view, request, reload }: { view: RunView; request: RequestRecord; reload(): void }): VNode {
@@ -67,10 +32,12 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
   const [wantsEdit, setWantsEdit] = useState(false);
   const open = request.status === 'open';
   const editing = wantsEdit && open;
-  const draft = draftOf(record, request);
+  const draft = draftShown(record, request);
   const rounds = record.rounds.slice(0, record.rounds.findIndex(({ round }) => round === request.round) + 1);
   const round = rounds.at(-1);
   const { requester = record.requester } = request;
+  const isOmitted = request.detailsOmitted || round?.draftOmitted;
+  const schema = record.moneySchemas?.draft;
   const isStopped = request.kind === 'stopped';
 
   function edit(): void {
@@ -95,7 +62,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
       <div role="alert">{!open && <Aftermath record={record} request={request} />}</div>
       {open && request.reason && (
         <Banner tone="warn" title="Why you are asked">
-          <p>{reveal(request.reason)}</p>
+          <Reason record={record} request={request} text={request.reason} />
           {request.kind === 'outcome' && record.action && (
             <p>
               The action's idempotency key was <code>{reveal(record.action.idempotencyKey)}</code>.
@@ -119,17 +86,21 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
               />
             ) : (
               <div class="draft">
-                {draft === undefined ? <p class="meta">There is no draft to show.</p> : <Value value={draft} />}
+                {draft === undefined ? (
+                  <p class="meta">{isOmitted ? 'The record had no room to keep it.' : 'There is no draft to show.'}</p>
+                ) : (
+                  <Value value={draft} schema={schema} />
+                )}
               </div>
             )}
           </Card>
-          <ActionsCard record={record} />
-          {round && <ChecksCard round={round} rounds={rounds} />}
-          <RoundsCard rounds={rounds} />
+          <ActionsCard record={record} round={request.round} />
+          {round && <ChecksCard record={record} round={round} />}
+          <RoundsCard rounds={rounds} schema={schema} />
         </div>
         <div>
-          <TodayCard request={request} />
-          <EvidenceCard record={record} title={isStopped ? 'Evidence before the actions' : undefined} />
+          <TodayCard record={record} request={request} />
+          <EvidenceCard record={record} request={request} />
           <PeopleCard record={record} request={request} />
         </div>
       </div>
@@ -140,7 +111,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
           cannotVote={view.cannotVote[request.id]}
           answering={answering}
           onEdit={edit}
-          news={answering.reply && <Reply reply={answering.reply} />}
+          news={newsOf({ record, request }, answering)}
         />
       )}
     </>

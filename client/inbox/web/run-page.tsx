@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { openRequests } from '../../../workflows/core/approval/request.js';
+import { approversOf } from '../../../workflows/core/record/hindsight.js';
 import { requestPath, reveal, runPath } from '../../../workflows/core/record/wording.js';
 import type { RunView } from '../api-types.js';
 import { ActionsCard } from './actions-card.js';
@@ -11,13 +12,14 @@ import { Value } from './value.js';
 
 function Run({ record, temporalUrl }: RunView): VNode {
   const open = openRequests(record).at(-1);
-  const { waitingFor } = record;
+  const { waitingFor, moneySchemas } = record;
   // The results of several actions stand in the timeline.
-  const parts = {
-    Draft: record.draft,
-    Result: record.actions ? undefined : record.action?.result,
-    Input: record.input,
-  };
+  const parts = [
+    { title: 'Draft', value: record.draft, schema: moneySchemas?.draft },
+    { title: 'Result', value: record.actions ? undefined : record.action?.result },
+    { title: 'Input', value: record.input, schema: moneySchemas?.input },
+  ];
+  const approvedBy = approversOf(record);
   return (
     <>
       <div class="heading">
@@ -29,6 +31,7 @@ function Run({ record, temporalUrl }: RunView): VNode {
           <p class="meta">
             Started <Ago at={record.startedAt} />
             {record.cost > 0 && ` · agents spent ${Number(record.cost.toPrecision(4))}`}
+            {approvedBy.length > 0 && ` · approved by ${reveal(approvedBy.join(' and '))}`}
             {record.reason && ` · ${reveal(record.reason)}`}
           </p>
         </div>
@@ -60,11 +63,11 @@ function Run({ record, temporalUrl }: RunView): VNode {
         </Card>
         <div>
           <ActionsCard record={record} />
-          {Object.entries(parts).map(
-            ([title, value]) =>
+          {parts.map(
+            ({ title, value, schema }) =>
               value !== undefined && (
                 <Card key={title} title={title}>
-                  <Value value={value} />
+                  <Value value={value} schema={schema} />
                 </Card>
               ),
           )}

@@ -5,9 +5,11 @@ import type { RunRecord } from '../../../workflows/core/protocol/record.js';
 import { type Telling, tellingOf } from '../../../workflows/core/record/event-sentences.js';
 import type { RunEvent } from '../../../workflows/core/record/event-types.js';
 import { eventsOf } from '../../../workflows/core/record/events.js';
-import { requestPath, reveal } from '../../../workflows/core/record/wording.js';
+import { capitalised, requestPath, reveal } from '../../../workflows/core/record/wording.js';
+import type { Json } from '../../../workflows/core/values/json.js';
+import { Cause, Changes } from './changes.js';
 import { Mark } from './parts.js';
-import { Changes, Value } from './value.js';
+import { Value } from './value.js';
 import { labelOf } from './words.js';
 
 const CLOCK = new Intl.DateTimeFormat(undefined, {
@@ -34,7 +36,7 @@ function entriesOf(record: RunRecord): Entry[] {
   return entries;
 }
 
-function Details({ details, value, before }: Telling): VNode {
+function Details({ details, value, before, schema }: Telling & { schema?: Json }): VNode {
   return (
     <>
       {details.map((detail) => (
@@ -42,26 +44,27 @@ function Details({ details, value, before }: Telling): VNode {
           {reveal(detail)}
         </p>
       ))}
-      {value !== undefined && before !== undefined && <Changes before={before} after={value} />}
+      {value !== undefined && before !== undefined && <Changes before={before} after={value} schema={schema} />}
       {value !== undefined && before === undefined && (
         <details>
           <summary class="meta">Show it</summary>
-          <Value value={value} />
+          <Value value={value} schema={schema} />
         </details>
       )}
     </>
   );
 }
 
-function Parts({ parts }: Pick<Entry, 'parts'>): VNode {
+/** The only value among a round's parts is its draft. */
+function Parts({ parts, draftSchema }: Pick<Entry, 'parts'> & { draftSchema?: Json }): VNode {
   return (
     <dl class="fields steps">
       {parts.map((part, index) => (
         <div key={index}>
-          <dt>{labelOf(part.label ?? '')}</dt>
+          <dt>{capitalised(labelOf(part.label ?? ''))}</dt>
           <dd>
             <p class={part.tone === 'bad' ? 'error' : undefined}>{reveal(part.sentence)}</p>
-            <Details {...part} />
+            <Details {...part} schema={draftSchema} />
           </dd>
         </div>
       ))}
@@ -72,7 +75,8 @@ function Parts({ parts }: Pick<Entry, 'parts'>): VNode {
 export function Timeline({ record }: { record: RunRecord }): VNode {
   return (
     <ol class="timeline">
-      {entriesOf(record).map(({ event: { type, at, request }, telling, parts }, index) => {
+      {entriesOf(record).map(({ event, telling, parts }, index) => {
+        const { type, at, request } = event;
         const sentence = reveal(telling.sentence);
         return (
           <li key={index}>
@@ -81,8 +85,12 @@ export function Timeline({ record }: { record: RunRecord }): VNode {
               <h3>
                 {type === 'request' && request ? <a href={requestPath(record.runId, request)}>{sentence}</a> : sentence}
               </h3>
-              <Details {...telling} />
-              {parts.length > 0 && <Parts parts={parts} />}
+              {event.type === 'lapse' ? (
+                <Cause text={event.message} facts={event.facts} record={record} />
+              ) : (
+                <Details {...telling} />
+              )}
+              {parts.length > 0 && <Parts parts={parts} draftSchema={record.moneySchemas?.draft} />}
             </div>
             <time class="meta" dateTime={at} title={at}>
               {CLOCK.format(new Date(at))}

@@ -32,7 +32,7 @@ test('a run is told in order, with causes before effects of the same instant', (
     '  write_draft: rules ok',
     '  draft: by the agents',
     '    | {"amount":120}',
-    '  passed: amount_exceeds_paid',
+    '  ruled out: amount_exceeds_paid',
     'Approval: asked text (request k7m2x9qp)',
     '  | text',
     '  | Why: text',

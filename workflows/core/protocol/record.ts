@@ -42,6 +42,8 @@ export interface Round {
   reason?: string;
   /** That was no change in the facts, the checks or the policy, but a limit, a lock or an outage. */
   stopped?: boolean;
+  /** Only facts that void no approval had changed, so the approval before this round still holds. */
+  approvalStands?: boolean;
   plan: string[];
   /** The tasks that ran. A planned step that is not here was reused. */
   tasks: TaskRecord[];
@@ -337,6 +339,14 @@ export type RunStatus =
   | 'terminated'
   | 'failed';
 
+/** The JSON Schemas that mark a field as money. */
+export interface MoneySchemas {
+  input?: Json;
+  draft?: Json;
+  /** By task name. */
+  facts: Record<string, Json>;
+}
+
 export interface RunRecord<Draft = Json> {
   /** The version of this format. */
   format: 2;
@@ -359,6 +369,10 @@ export interface RunRecord<Draft = Json> {
   draft?: Draft;
   /** The draft's JSON Schema, while the run is open. */
   draftSchema?: Json;
+  /** Absent where no field is marked as money. */
+  moneySchemas?: MoneySchemas;
+  /** The names of the reviewer's criteria. The other names in a round's `passed` are those of checks. */
+  criteria?: string[];
   /** The latest output of every other step, by task name. */
   facts: Record<string, Json>;
   evidence: string[];
@@ -399,6 +413,8 @@ export interface Notice {
   request: RequestRecord;
   /** The draft, or the request's details. */
   draft?: Json;
+  /** The draft's JSON Schema, where it marks a field as money. */
+  moneySchema?: Json;
   problems: Problem[];
   /** Where the job has several actions: each in order, as it stands now. */
   actions?: ProcedureAction[];

@@ -2,6 +2,7 @@
 
 import type { AskSettings } from '../approval/ask-options.js';
 import type { Json } from '../values/json.js';
+import type { MoneySchemas } from './record.js';
 
 export interface TaskSpec {
   name: string;
@@ -53,6 +54,7 @@ export interface JobSpec {
   notify: { channel: string; follows: boolean; ended?: boolean }[];
   hasLookup: boolean;
   draftSchema: Json;
+  moneySchemas?: MoneySchemas;
 }
 
 /** What the job's policy says about one draft. `stages` replace the approvers and the quorum. */

@@ -113,5 +113,6 @@ export function fitRecord(record: RunRecord): RunRecord {
     excess -= sizeInBytes(round) - sizeInBytes(slim);
     return slim;
   });
-  return { ...record, requests, rounds, facts: excess > 0 ? {} : record.facts };
+  if (excess <= 0) return { ...record, requests, rounds };
+  return { ...record, requests: requests.map((request) => ({ ...request, shownOmitted: true })), rounds, facts: {} };
 }

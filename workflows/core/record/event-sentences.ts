@@ -12,6 +12,7 @@ import {
   decidedAs,
   duration,
   earlierHands,
+  OBSTACLES,
   RUN_STATUSES,
   stateOf,
   TONES,
@@ -69,12 +70,8 @@ function outcomeOf(event: RunEvent<'action_outcome' | 'undo_outcome'>): Told {
 
 const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
   run_started: ({ who }) => ({ sentence: listed('Started by', who) || 'Started' }),
-  lapse: ({ message }) => ({ sentence: 'The approval lapsed, and nothing was done', tone: 'warn', details: [message] }),
-  stop: ({ message }) => ({
-    sentence: 'Stopped before the action, and nothing was done',
-    tone: 'warn',
-    details: [message],
-  }),
+  lapse: ({ message }) => ({ sentence: OBSTACLES.lapse, tone: 'warn', details: [message] }),
+  stop: ({ message }) => ({ sentence: OBSTACLES.stop, tone: 'warn', details: [message] }),
   plan: ({ round, passed, problems, reused, notRun }) => ({
     sentence: `Round ${round}: ${problems > 0 ? count(problems, 'problem') : `${count(passed, 'check')} passed`}`,
     tone: problems > 0 ? 'warn' : 'good',
@@ -94,12 +91,19 @@ const SENTENCES: { [Type in EventType]: (event: RunEvent<Type>) => Told } = {
     value: data,
     before,
   }),
-  check: ({ subject }) => ({ label: 'passed', sentence: subject.join(', '), tone: 'good' }),
-  problem: ({ subject: code, result, message }) => ({
+  check: ({ subject, areCriteria }) => ({
+    label: areCriteria ? 'passed' : 'ruled out',
+    sentence: subject.join(', '),
+    tone: 'good',
+  }),
+  problem: ({ subject: code, result, message, overriddenBy }) => ({
     label: result === 'unfixable' ? 'unfixable' : 'problem',
     sentence: code,
     tone: 'bad',
-    details: [message !== code && message !== `The draft failed the check ${code}.` && message],
+    details: [
+      message !== code && message !== `The draft failed the check ${code}.` && message,
+      listed('Overridden by', overriddenBy),
+    ],
   }),
   request: ({ subject: kind, who, message, note, data: { quorum, detailsOmitted, stage, editor } }) => ({
     sentence: `${titleOf({ kind, stage })}: asked ${approverNames(who)}${quorum > 1 ? `; needs ${quorum} people` : ''}`,

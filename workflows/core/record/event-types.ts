@@ -16,6 +16,7 @@ import type {
   Spend,
 } from '../protocol/record.js';
 import type { Json } from '../values/json.js';
+import type { FactsChange } from './hindsight.js';
 import type { Outcome } from './wording.js';
 
 /** What any event may say. These are the export's columns, and `type` is its `event`, so neither may be renamed. */
@@ -43,15 +44,15 @@ export interface EventFields {
 interface EventTypes {
   run_started: { who: string[] };
   /** An approval, or the policy's leave to act, was void when the sources were read again. */
-  lapse: { message: string };
+  lapse: { message: string; facts?: FactsChange };
   /** A limit, a lock or a fault kept the action from starting, although nothing was wrong with its approval. */
-  stop: { message: string };
+  stop: EventTypes['lapse'];
   /** Stands for its whole round, whose other events follow it. */
   plan: { round: number; passed: number; problems: number; reused: string[]; notRun: string[] };
   attempt: { subject: string; who: [agent: string]; result: Attempt['result'] };
   draft: { subject: Round['origin']; who: string[]; data?: Json; before?: Json };
-  check: { subject: string[]; result: 'passed' };
-  problem: { subject: string; result: 'failed' | 'unfixable'; message: string };
+  check: { subject: string[]; result: 'passed'; areCriteria: boolean };
+  problem: { subject: string; result: 'failed' | 'unfixable'; message: string; overriddenBy: string[] };
   /** `who` is asked from the start. */
   request: {
     subject: RequestKind;

@@ -4,19 +4,9 @@ import { followsAction } from '../approval/request.js';
 import type { AnswerRecord, NoticeRecord, RequestKind, RequestRecord, Round, RunRecord } from '../protocol/record.js';
 import { callEvents } from './event-calls.js';
 import type { RunEvent } from './event-types.js';
+import { clearedIn, factsAround, obstacleOf, overrideOf } from './hindsight.js';
 
 const listOf = (name: string | undefined): string[] => (name === undefined ? [] : [name]);
-
-/** What a lapse says before its cause. */
-const LAPSED = /^The approval lapsed and nothing was done, because (.)/;
-
-/** Why a run came back from the brink of its action. */
-function obstacleOf({ reason, stopped, problems }: Round): { type: 'lapse' | 'stop'; message: string } {
-  const messages = problems.map(({ message }) => message).join(' ');
-  if (stopped) return { type: 'stop', message: messages || (reason ?? '') };
-  if (!reason) return { type: 'lapse', message: messages || 'Its facts changed.' };
-  return { type: 'lapse', message: reason.replace(LAPSED, (_, first: string) => first.toUpperCase()) };
-}
 
 function roundEvents(current: Round, record: RunRecord): RunEvent[] {
   const { round, endedAt: at, origin, plan, tasks, draft, draftOmitted, passed, problems } = current;
@@ -26,7 +16,8 @@ function roundEvents(current: Round, record: RunRecord): RunEvent[] {
   const when = { at, round };
   const events: RunEvent[] = [];
 
-  if (origin === 'recheck') events.push({ ...obstacleOf(current), ...when });
+  if (origin === 'recheck' && !current.approvalStands)
+    events.push({ ...obstacleOf(current), ...when, facts: factsAround(record, current) });
   events.push({ type: 'plan', ...when, data: plan, passed: passed.length, problems: problems.length, reused, notRun });
   for (const { task: subject, why, attempts } of tasks) {
     for (const [index, { agent, result, error: message, durationMs, cost }] of attempts.entries()) {
@@ -58,9 +49,21 @@ function roundEvents(current: Round, record: RunRecord): RunEvent[] {
       before,
     });
   }
-  if (passed.length > 0) events.push({ type: 'check', ...when, subject: passed, result: 'passed' });
-  for (const { code: subject, message, unfixable } of problems) {
-    events.push({ type: 'problem', ...when, subject, result: unfixable ? 'unfixable' : 'failed', message });
+  const { ruledOut, met } = clearedIn(record, current);
+  for (const subject of [ruledOut, met].filter(({ length }) => length > 0)) {
+    events.push({ type: 'check', ...when, subject, result: 'passed', areCriteria: subject === met });
+  }
+  for (const problem of problems) {
+    const { code: subject, message, unfixable } = problem;
+    const overriddenBy = overrideOf(record, current, problem)?.decidedBy ?? [];
+    events.push({
+      type: 'problem',
+      ...when,
+      subject,
+      result: unfixable ? 'unfixable' : 'failed',
+      message,
+      overriddenBy,
+    });
   }
   return events;
 }

@@ -73,6 +73,11 @@ export const RUN_STATUSES: Record<RunStatus, string> = {
   failed: 'Failed',
 };
 
+export const OBSTACLES = {
+  lapse: 'The approval lapsed, and nothing was done',
+  stop: 'Stopped before the action, and nothing was done',
+} as const;
+
 export type Outcome = Exclude<ActionRecord['outcome'], 'started'>;
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
