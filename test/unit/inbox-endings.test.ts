@@ -10,14 +10,20 @@ const run = {
   endedAt: '2027-01-01T11:00:00Z',
 };
 const requests = [
-  { kind: 'confirmation', question: 'Refund 120?', decidedBy: ['lead'], settledBy: ['clerk'] },
+  { kind: 'confirmation', question: 'Refund 120?', decidedBy: ['lead'] },
   { kind: 'outcome', question: 'Was it done?', decidedBy: ['clerk'] },
 ];
 const endingWith = (get) => createEndings({ get })(run, { name: 'lead', groups: [] });
 
 test('a settled run is listed under what was approved', async () => {
   const ending = await endingWith(async () => ({ ...run, key: '1', status: 'completed', requests }));
-  expect(ending).toEqual({ ...run, status: 'completed', question: 'Refund 120?', decidedBy: ['lead'] });
+  expect(ending).toEqual({
+    ...run,
+    status: 'completed',
+    question: 'Refund 120?',
+    decidedBy: ['lead'],
+    settledBy: ['clerk'],
+  });
 });
 
 test('a record that needs a worker costs its row the details, but a lost server fails the page', async () => {
