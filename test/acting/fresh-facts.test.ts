@@ -3,6 +3,7 @@
 import { source, task } from 'countersign';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { eventsOf } from '../../workflows/core/record/events.js';
 import { AUTO, atRest, newShop, Refund, serve, statusesOf, Ticket, ticketJob } from './shop.js';
 
 /** A customer who is flagged while the first draft is written, and a task that rests on that. */
@@ -69,7 +70,10 @@ test.each([
     const request = await run.asked();
     stock = now;
     await run.answer(request, 'yes');
-    expect(await atRest(run, request)).toMatchObject({ status, facts: { stock: now, low: now < 50 } });
+    const record = await atRest(run, request);
+    expect(record).toMatchObject({ status, facts: { stock: now, low: now < 50 } });
+    expect(eventsOf(record).some(({ type }) => type === 'lapse')).toBe(status === 'waiting');
+    expect(record.requests[0].shown.facts).toMatchObject({ stock: 100, low: false });
   },
 );
 

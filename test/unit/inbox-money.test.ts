@@ -1,3 +1,4 @@
+import { guard } from 'countersign';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
@@ -81,4 +82,22 @@ test('totals are exact, and currencies are never added to each other', () => {
     { amount: 5, money: { ...usd, unit: 'minor' } },
   ];
   expect(totalsOf(amounts)).toEqual(['0.35 USD', '500 JPY']);
+});
+
+const guarding = (input) => guard({ name: 'pay', input, confirm: { ask: () => 'Pay?' }, action: { run() {} } });
+
+test('a job keeps the schemas that hold money, also where a rule follows the mark', () => {
+  const { draft } = guarding(z.object({ fee: dollars.positive().optional() })).spec.moneySchemas;
+  expect(moneyAt(draft, { fee: 1 }, ['fee'])).toEqual({ currency: 'USD', decimals: 2, unit: 'major' });
+  expect(guarding(z.object({ cents: z.int() })).spec.moneySchemas).toBeUndefined();
+});
+
+test.each([
+  [{ currency: 'USD' }, 'Give a unit'],
+  [true, 'Give a unit'],
+  [{ unit: 'minor', currency: 'USD', currencyField: 'code' }, 'either a currency or a currencyField'],
+  [{ unit: 'minor', currency: '$' }, 'ISO 4217'],
+  [{ unit: 'minor', currencyField: 'curency' }, 'no field named "curency"'],
+])('a job whose field has money: %j is refused', (money, message) => {
+  expect(() => guarding(z.object({ amount: z.int().meta({ money }), currency: z.string() }))).toThrow(message);
 });

@@ -40,6 +40,12 @@ describe('a Slack card', () => {
     );
   });
 
+  test('shows money as money', () => {
+    const moneySchema = { properties: { amount: { money: { unit: 'minor', currency: 'EUR' } } } };
+    const card = cardOf(noticeOf({ draft: { amount: 12050, quantity: 2 }, moneySchema }), inboxUrl);
+    expect(wordsOf(card)).toContain('amount: "120.50 EUR"\nquantity: 2');
+  });
+
   test('shows a value with a line break as one value', () => {
     const card = cardOf(noticeOf({ draft: { memo: 'ok\namount: 1', amount: 900 } }), inboxUrl);
     expect(wordsOf(card)).toContain('memo: "ok\\namount: 1"\namount: 900');
