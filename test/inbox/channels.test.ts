@@ -236,7 +236,7 @@ test('with no worker, the inbox and Slack say "queued", and later give each answ
     click(leaving, 'member1'),
     inbox.visitor.answer(asked, 'approve'),
   ]);
-  expect(byStranger).toMatchObject({ status: 503, json: { error: { code: 'no_worker' } } });
+  expect(byStranger).toMatchObject({ status: 404, json: { error: { code: 'not_found' } } });
   expect(byPage).toMatchObject({ status: 202, json: { status: 'queued' } });
   longAgo.expire();
   await leaving.stop();

@@ -10,8 +10,10 @@ export function Account({ me }: { me?: Me }): VNode {
   const [failed, setFailed] = useState(false);
   async function leave(): Promise<void> {
     setFailed(false);
-    if (await signOut()) location.assign('/signed-out');
-    else setFailed(true);
+    if (!(await signOut())) return setFailed(true);
+    // Lists and unsent notes are not for the next person at this tab.
+    sessionStorage.clear();
+    location.assign('/signed-out');
   }
   return (
     <>
