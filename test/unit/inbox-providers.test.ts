@@ -3,7 +3,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { admit, personFromClaims } from '../../client/inbox/access.js';
 import { standardClaims } from '../../client/inbox/provider-claims.js';
-import { slackIdentities } from '../../client/inbox/slack-identity.js';
+import { slackApi, slackIdentities } from '../../client/inbox/slack-identity.js';
 import { isAmong } from '../../workflows/core/values/people.js';
 import { SLACK_TOKEN, startSlackMock } from '../support/slack-mock.js';
 
@@ -86,7 +86,8 @@ describe("Slack's groups", () => {
     const usergroups = [{ id: 'S1', users: ['lead'] }];
     const mock = await startSlackMock({ users: { lead: { email } }, usergroups, intervalsMs });
     onTestFinished(mock.stop);
-    const identify = slackIdentities({ token: SLACK_TOKEN, apiUrl: mock.apiUrl, groups: [['finance', 'S1']] });
+    const settings = { token: SLACK_TOKEN, apiUrl: mock.apiUrl, groups: [['finance', 'S1']] };
+    const identify = slackIdentities(slackApi(settings), settings);
     return { usergroups, click: () => identify('lead') };
   }
 
