@@ -1,22 +1,14 @@
 import { z } from 'zod';
-import { REQUEST_KINDS } from '../../workflows/core/approval/request.js';
 import { DECIDED } from '../../workflows/core/record/wording.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { parseExactJson } from '../../workflows/core/values/exact-json.js';
 import type { Json } from '../../workflows/core/values/json.js';
 import { isNestedWithin } from '../../workflows/core/values/nesting.js';
+import { MOST_AT_ONCE } from './api-types.js';
 import { Refused } from './refused.js';
 
 const MAX_ID_LENGTH = 255;
 const runId = z.string().trim().min(1).max(MAX_ID_LENGTH);
-
-export const ListQuery = z.object({
-  job: z.string().trim().max(BOUNDS.nameLength).optional(),
-  kind: z.enum(REQUEST_KINDS).optional(),
-  scope: z.enum(['mine', 'all']).default('mine'),
-  pageSize: z.coerce.number().int().min(1).max(100).default(25),
-  pageToken: z.string().optional(),
-});
 
 export const RunQuery = z.object({ id: runId });
 
@@ -45,6 +37,9 @@ export const AnswerInput = z.strictObject({
 });
 
 export const WithdrawalInput = z.strictObject({ runId });
+
+export const manyOf = <Schema extends z.ZodType>(schema: Schema): z.ZodArray<Schema> =>
+  z.array(schema).min(1).max(MOST_AT_ONCE);
 
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value);

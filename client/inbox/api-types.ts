@@ -1,7 +1,18 @@
 /** The bodies of the JSON API, which the server and the pages share. */
 
-import type { Answer, Refusal, RunRecord, RunStatus } from '../../workflows/core/protocol/record.js';
+import type {
+  Answer,
+  Refusal,
+  RequestRecord,
+  Round,
+  RunRecord,
+  RunStatus,
+} from '../../workflows/core/protocol/record.js';
+import type { Json } from '../../workflows/core/values/json.js';
 import type { Page, PendingRequest, RunSummary } from '../types.js';
+
+/** How many answers, or queued answers, one call may carry. */
+export const MOST_AT_ONCE = 25;
 
 export interface Me {
   name: string;
@@ -10,8 +21,31 @@ export interface Me {
 }
 
 export interface RequestList extends Page<PendingRequest> {
+  /** How many match, on all pages. */
+  total: number;
+  /** How many of them come before this page. */
+  offset: number;
+  /** How many of them can be decided from a table, by job. */
+  decideMany: { job: string; count: number }[];
   /** Ask again no sooner than this. */
   refreshAfterMs: number;
+}
+
+/** An open request, as a row of a table. */
+export interface DraftRow
+  extends Pick<RequestRecord, 'id' | 'question' | 'reason' | 'stage' | 'quorum' | 'votes' | 'openedAt'>,
+    Pick<Round, 'passed' | 'problems'> {
+  runId: string;
+  draft: Json;
+  draftSchema?: Json;
+  cannotVote?: Refusal;
+  /** To send back with an answer. It covers the draft and the question, and no evidence. */
+  shown?: string;
+}
+
+export interface DraftList extends Page<DraftRow> {
+  /** The runs that gave no reply. */
+  unread: string[];
 }
 
 export interface DecidedRun extends RunSummary {

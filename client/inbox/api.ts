@@ -1,15 +1,20 @@
 import { type Context, Hono } from 'hono';
+import type { z } from 'zod';
 import { mayWithdraw } from '../../workflows/core/approval/access.js';
 import { whyNot } from '../../workflows/core/approval/judge.js';
 import { openRequests } from '../../workflows/core/approval/request.js';
 import type { Verdict } from '../../workflows/core/protocol/record.js';
 import { webUiLink } from '../temporal/web-ui.js';
-import type { Cancellation, Page, PendingFilter } from '../types.js';
+import type { Cancellation, Page } from '../types.js';
 import { isListed } from './access.js';
 import type { SendAnswer } from './answering.js';
-import { AnswerInput, ListQuery, parse, RunQuery, readBody, VerdictQuery, WithdrawalInput } from './api-input.js';
-import type { DecidedRun, Me, RequestList, RunView } from './api-types.js';
+import { AnswerInput, manyOf, parse, RunQuery, readBody, VerdictQuery, WithdrawalInput } from './api-input.js';
+import type { DecidedRun, DraftList, ErrorBody, Me, RequestList, RunView } from './api-types.js';
 import type { Inbox } from './inbox.js';
+import { createDecidedList } from './lists/decided.js';
+import { readDraftRows } from './lists/draft-rows.js';
+import { type ListFilter, ListQuery } from './lists/query.js';
+import { createWaitingList } from './lists/waiting.js';
 import { createAllowance, createListPacer } from './pacing.js';
 import { createEndings, readRun, requireReader } from './reading.js';
 import { asRefused, Refused } from './refused.js';
@@ -19,6 +24,8 @@ import { sessionOf } from './sign-in.js';
 type SignedIn = { Variables: { me: Me } };
 
 const CALLS_PER_TEN_SECONDS = 100;
+/** Each row is read from its run. */
+const MOST_DRAFT_ROWS = 50;
 const VERDICT_STATUSES = { counted: 200, queued: 202, already_decided: 409, refused: 422 } as const;
 const TOO_LATE: Cancellation = { status: 'too_late', message: 'Too late: the action has started.' };
 
@@ -37,9 +44,9 @@ function requireSamePerson(context: Context, name: string): void {
 const queryOf = (context: Context): Record<string, string> =>
   Object.fromEntries(Object.entries(context.req.query()).filter(([, value]) => value.trim() !== ''));
 
-function filterOf(context: Context<SignedIn>): PendingFilter {
+function filterOf(context: Context<SignedIn>): ListFilter {
   const { scope, ...filter } = parse(ListQuery, queryOf(context));
-  if (scope === 'mine') return { ...filter, person: context.var.me };
+  if (scope === 'mine') return { ...filter, reader: context.var.me };
   requireAuditor(context.var.me);
   return filter;
 }
@@ -50,6 +57,27 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
   const lists = createListPacer();
   const spendCall = createAllowance(CALLS_PER_TEN_SECONDS, 10_000, 'Too many calls. Wait ten seconds.');
   const endingOf = createEndings(client);
+  const waiting = createWaitingList(client, lists.turn);
+  const findDecided = createDecidedList(client, lists.turn);
+
+  async function answer(me: Me, { shown: note, ...body }: z.output<typeof AnswerInput>): Promise<Verdict> {
+    await requireReader(client, body, me);
+    const verdict = await sendAnswer(me, 'inbox', body, readShown(settings, me, body, note));
+    if (verdict.status === 'counted') waiting.noteCounted(body);
+    return verdict;
+  }
+
+  async function verdictOn(me: Me, queued: z.output<typeof VerdictQuery>): Promise<Verdict> {
+    await requireReader(client, queued, me);
+    return client.verdict(queued);
+  }
+
+  /** Among many, one that fails does not keep the others from their verdicts. */
+  function asErrorBody(error: unknown): ErrorBody {
+    const { code, message } = asRefused(error);
+    if (code === 'unexpected') inbox.report(error);
+    return { error: { code, message } };
+  }
 
   return new Hono<SignedIn>()
     .use(async (context, next) => {
@@ -65,14 +93,18 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       const filter = filterOf(context);
       // Pages say which tab they are, since one person can have several open.
       const viewer = `${context.var.me.name}\n${context.req.header('countersign-tab')?.slice(0, 32) ?? ''}`;
-      await lists.turn();
-      const page = await client.pending(filter);
+      const page = await waiting.page(filter);
       return context.json<RequestList>({ ...page, refreshAfterMs: lists.refreshAfterMs(viewer) });
     })
+    .get('/drafts', async (context) => {
+      const filter = filterOf(context);
+      const pageSize = Math.min(filter.pageSize, MOST_DRAFT_ROWS);
+      const { items, nextPageToken } = await waiting.page({ ...filter, pageSize }, ({ decideMany }) => !!decideMany);
+      const list: DraftList = { ...(await readDraftRows(inbox, items, context.var.me)), nextPageToken };
+      return context.json(list as object);
+    })
     .get('/decisions', async (context) => {
-      const { kind: _kind, ...filter } = filterOf(context);
-      await lists.turn();
-      const { items, nextPageToken } = await client.runs({ ...filter, finished: true });
+      const { items, nextPageToken } = await findDecided(filterOf(context));
       const decided = await Promise.all(items.map((run) => endingOf(run, context.var.me)));
       return context.json<Page<DecidedRun>>({ items: decided, nextPageToken });
     })
@@ -91,16 +123,23 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       return context.json(view as object);
     })
     .post('/answers', async (context) => {
-      const { shown: note, ...body } = parse(AnswerInput, readBody(await context.req.text()));
-      await requireReader(client, body, context.var.me);
-      const shown = readShown(settings, context.var.me, body, note);
-      const verdict = await sendAnswer(context.var.me, 'inbox', body, shown);
+      const verdict = await answer(context.var.me, parse(AnswerInput, readBody(await context.req.text())));
       return context.json<Verdict>(verdict, VERDICT_STATUSES[verdict.status]);
     })
-    .get('/verdict', async (context) => {
-      const queued = parse(VerdictQuery, queryOf(context));
-      await requireReader(client, queued, context.var.me);
-      return context.json<Verdict>(await client.verdict(queued));
+    .post('/answers/many', async (context) => {
+      const answers = parse(manyOf(AnswerInput), readBody(await context.req.text()));
+      return context.json({
+        items: await Promise.all(answers.map((one) => answer(context.var.me, one).catch(asErrorBody))),
+      });
+    })
+    .get('/verdict', async (context) =>
+      context.json<Verdict>(await verdictOn(context.var.me, parse(VerdictQuery, queryOf(context)))),
+    )
+    .post('/verdict/many', async (context) => {
+      const queued = parse(manyOf(VerdictQuery), readBody(await context.req.text()));
+      return context.json({
+        items: await Promise.all(queued.map((one) => verdictOn(context.var.me, one).catch(asErrorBody))),
+      });
     })
     .post('/withdrawals', async (context) => {
       const { runId } = parse(WithdrawalInput, readBody(await context.req.text()));

@@ -10,7 +10,7 @@ import { sessionOf } from './sign-in.js';
 
 type Html = ReturnType<typeof html>;
 
-const PAGES = ['/', '/decided', '/request', '/run', '/agents'];
+const PAGES = ['/', '/many', '/decided', '/request', '/run', '/agents'];
 
 const documentOf = (body: Html): Html => html`<!doctype html>
 <html lang="en">

@@ -32,10 +32,16 @@ function withMac(
   return `${body}.${createHmac('sha256', key).update(covered).digest('base64url')}`;
 }
 
-export function noteShown(secrets: Secrets, person: Person, record: RunRecord): RunView['shown'] {
+export function noteShown(
+  secrets: Secrets,
+  person: Person,
+  record: RunRecord,
+  { withEvidence = true } = {},
+): RunView['shown'] {
   if (!secrets.signingKey || !isJobRun(record)) return undefined;
   const notes = openRequests(record).map((request) => {
-    const body = Buffer.from(JSON.stringify([shownOf(record, request, digest), Date.now()])).toString('base64url');
+    const shown: Shown = { ...shownOf(record, request, digest), ...(!withEvidence && { evidence: undefined }) };
+    const body = Buffer.from(JSON.stringify([shown, Date.now()])).toString('base64url');
     return [request.id, withMac(secrets, person, { runId: record.runId, requestId: request.id }, body)];
   });
   return Object.fromEntries(notes);

@@ -17,6 +17,7 @@ import { among, type Listed, literal, search } from '../temporal/search.js';
 import type { Page, PendingFilter, PendingRequest, RunFilter, RunSummary } from '../types.js';
 
 const { job: JOB, state: STATE, people: PEOPLE, requests: REQUESTS } = ATTRIBUTES;
+export const REQUEST_ID = /^[a-z0-9]{8}$/;
 const RUNNING = `ExecutionStatus = 'Running'`;
 const INTERRUPTED_IN_ACTION = `${among(STATE.name, MID_ACTION_STATES)} AND ${among('ExecutionStatus', INTERRUPTED_STATUSES)}`;
 /** The index is written a moment after the run. */
@@ -25,11 +26,11 @@ const LOOKUP_WAITS_MS = [100, 400, 1000];
 /** A closed workflow stays in the index as it was: also one that never acted, or whose run another has taken up. */
 const nothingToSettle = new LRUCache<string, true>({ max: 10_000 });
 
-const jobOf = ({ searchAttributes, type }: Listed): string => String(searchAttributes[JOB.name] ?? type);
+export const jobOf = ({ searchAttributes, type }: Listed): string => String(searchAttributes[JOB.name] ?? type);
 
 const ofJob = (job?: string): string | undefined => job && `${JOB.name} = ${literal(job.trim())}`;
 
-const ofPerson = (person: Person | undefined, tokenOf: (role: string) => string): string | undefined =>
+export const ofPerson = (person: Person | undefined, tokenOf: (role: string) => string): string | undefined =>
   person && among(PEOPLE.name, rolesOf(person).map(tokenOf));
 
 async function unsettledOf(context: ClientContext, run: Listed): Promise<RequestSummary[]> {
@@ -65,6 +66,15 @@ export async function listPending(context: ClientContext, filter: PendingFilter 
   return { items: (await pendingIn(context, items)).filter(concerns), nextPageToken };
 }
 
+export const summaryOf = (run: Listed): RunSummary => ({
+  runId: run.workflowId,
+  executionId: run.runId,
+  job: jobOf(run),
+  requester: startMemoOf(run)?.requester,
+  startedAt: run.startTime.toISOString(),
+  endedAt: run.closeTime?.toISOString(),
+});
+
 export async function listRuns(context: ClientContext, filter: RunFilter = {}): Promise<Page<RunSummary>> {
   const { job, from, to, finished, asked, person } = filter;
   const { items, nextPageToken } = await search(
@@ -80,14 +90,6 @@ export async function listRuns(context: ClientContext, filter: RunFilter = {}): 
     ],
     filter,
   );
-  const summaryOf = (run: Listed): RunSummary => ({
-    runId: run.workflowId,
-    executionId: run.runId,
-    job: jobOf(run),
-    requester: startMemoOf(run)?.requester,
-    startedAt: run.startTime.toISOString(),
-    endedAt: run.closeTime?.toISOString(),
-  });
   return { items: items.filter((run) => !startMemoOf(run)?.settles).map(summaryOf), nextPageToken };
 }
 
@@ -111,7 +113,7 @@ export async function runOf(context: ClientContext, typed: string): Promise<stri
   const id = normalise(typed);
   const look = async (isFirst: boolean): Promise<string | false | undefined> =>
     (await listedRunOf(context, id)) ?? (isFirst && interruptedRunOf(context, id));
-  const runId = /^[a-z0-9]{8}$/.test(id) && (await poll(LOOKUP_WAITS_MS, look));
+  const runId = REQUEST_ID.test(id) && (await poll(LOOKUP_WAITS_MS, look));
   if (!runId) throw new CountersignError('not_found', `There is no request ${quoted(typed)}.`);
   return runId;
 }

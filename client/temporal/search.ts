@@ -15,6 +15,8 @@ export interface Listed
     'workflowId' | 'runId' | 'type' | 'taskQueue' | 'startTime' | 'closeTime' | 'memo'
   > {
   running: boolean;
+  /** It returned a result. */
+  completed: boolean;
   searchAttributes: Record<string, unknown>;
 }
 
@@ -37,8 +39,8 @@ function bytesOf(token: string | undefined): Uint8Array {
   return !token || tokenOf(bytes) === token.trim() ? bytes : refuse('pageToken', "a page's nextPageToken", token);
 }
 
-/** In Temporal's API: `WORKFLOW_EXECUTION_STATUS_RUNNING`. */
-const RUNNING = 1;
+/** In Temporal's API: `WORKFLOW_EXECUTION_STATUS_…`. */
+const [RUNNING, COMPLETED] = [1, 2];
 
 const dateOf = (time: Timestamp | null | undefined): Date =>
   new Date(Number(time?.seconds ?? 0) * 1000 + Math.floor((time?.nanos ?? 0) / 1e6));
@@ -61,6 +63,7 @@ async function listedFrom(temporal: Client, raw: WorkflowExecutionInfo['raw']): 
     type: raw.type?.name ?? '',
     taskQueue: raw.taskQueue ?? '',
     running: raw.status === RUNNING,
+    completed: raw.status === COMPLETED,
     startTime: dateOf(raw.startTime),
     closeTime: raw.closeTime ? dateOf(raw.closeTime) : undefined,
     memo: await valuesOf(raw.memo?.fields, (payload) => decodePayload(temporal, payload, place)),

@@ -243,10 +243,11 @@ test('full lists filter and page, and auditors see the agents', async () => {
   const ids = Array.from({ length: 26 }, (_, index) => `${index % 9 ? 'O' : 'shipped'}-${100 + index}`);
   await Promise.all(ids.map((id, index) => desk.ask(index % 4 ? 'single' : 'pair', id, { amount: 20 + 7 * index })));
   await lead.goto(inbox.url);
-  await sees(lead.getByRole('heading', { level: 1 }), '25+');
+  await sees(lead.getByRole('heading', { level: 1 }), /Waiting for you \d\d/);
   await checkLooks(lead, 'waiting');
-  await button(lead, 'Older').click();
+  await button(lead, 'Next').click();
   await sees(lead, 'Refund 400 for O-21?');
+  await button(lead, 'Filters').click();
   await lead.getByLabel('Kind').selectOption('Case');
   await expect.poll(() => lead.locator('.rows li').count(), { timeout: 30_000 }).toBe(3);
 

@@ -4,7 +4,8 @@ import { count, duration, reveal } from '../../../workflows/core/record/wording.
 import type { AgentStats, JobStats, TaskStats } from '../../types.js';
 import { FEWEST_ATTEMPTS, meanSoFar, recentShare } from './agent-series.js';
 import { useApi } from './api.js';
-import { Filters, useListing } from './listing.js';
+import { JobFilter } from './filters.js';
+import { useListing } from './listing.js';
 import { Banner, Card, Chip, Empty, Progress, useTitle } from './parts.js';
 import { Plot, seriesClass } from './plot.js';
 import { labelOf, percentOf } from './words.js';
@@ -127,7 +128,7 @@ function Task({ job, stats: { task, attempts, agents } }: { job: string; stats: 
 
 export function AgentsPage(): VNode {
   const listing = useListing();
-  const stats = useApi<{ items: JobStats[] }>(`/api/agents?${listing.query}`, () => REFRESH_MS);
+  const stats = useApi<{ items: JobStats[] }>(`/api/agents?${listing.filters}`, () => REFRESH_MS);
   // Tasks with a choice of agents come first: that is where there is something to learn.
   const tasks = stats.body?.items
     .flatMap(({ job, tasks }) => tasks.map((task) => ({ job, task })))
@@ -138,7 +139,7 @@ export function AgentsPage(): VNode {
     <>
       <div class="heading">
         <h1>Agents</h1>
-        <Filters listing={listing} items={stats.body?.items} />
+        <JobFilter listing={listing} items={stats.body?.items} />
       </div>
       <Progress {...stats} />
       {unserved && (

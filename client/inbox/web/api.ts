@@ -32,6 +32,12 @@ export const postAnswer = (body: AnswerBody): Promise<Verdict | ErrorBody> =>
 export const getVerdict = (queued: QueuedAnswer): Promise<Verdict | ErrorBody> =>
   call(`/api/verdict?${new URLSearchParams({ ...queued })}`, {});
 
+/** One verdict, or one fault, for each. */
+export async function postMany(path: string, bodies: (AnswerBody | QueuedAnswer)[]): Promise<(Verdict | ErrorBody)[]> {
+  const reply = await call<{ items: (Verdict | ErrorBody)[] }>(path, { method: 'POST', body: JSON.stringify(bodies) });
+  return 'error' in reply ? bodies.map(() => reply) : reply.items;
+}
+
 /** Whether it worked. */
 export async function signOut(): Promise<boolean> {
   const init = {

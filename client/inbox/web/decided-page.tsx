@@ -1,9 +1,15 @@
 import type { VNode } from 'preact';
-import { reveal, runPath } from '../../../workflows/core/record/wording.js';
+import { useEffect } from 'preact/hooks';
+import { ENDINGS } from '../../../workflows/core/record/listing.js';
+import { RUN_STATUSES, reveal, runPath } from '../../../workflows/core/record/wording.js';
 import type { Page } from '../../types.js';
 import type { DecidedRun, Me } from '../api-types.js';
 import { useApi } from './api.js';
-import { Filters, Pager, useListing } from './listing.js';
+import { Elsewhere } from './elsewhere.js';
+import { type Choice, Filters } from './filters.js';
+import { ListKeys } from './list-keys.js';
+import { useListing } from './listing.js';
+import { hasPrevious, Pager, skipTo } from './pager.js';
 import { Ago, Chip, Empty, Progress, StatusChip, useTitle } from './parts.js';
 
 const Row = ({ run }: { run: DecidedRun }): VNode => (
@@ -26,27 +32,50 @@ const Row = ({ run }: { run: DecidedRun }): VNode => (
   </li>
 );
 
+const STATUSES: Choice = {
+  name: 'status',
+  label: 'Status',
+  options: [['', 'Any status'], ...ENDINGS.map((status): [string, string] => [status, RUN_STATUSES[status]])],
+};
+
 export function DecidedPage({ me }: { me?: Me }): VNode {
   const listing = useListing();
-  const list = useApi<Page<DecidedRun>>(`/api/decisions?${listing.query}`);
+  const { filters, isNarrowed } = listing;
+  const list = useApi<Page<DecidedRun>>(`/api/decisions?${filters}`);
   const { items, nextPageToken } = list.body ?? {};
+  const previous = hasPrevious(listing);
+  // A long search comes in parts.
+  useEffect(() => {
+    if (items?.length === 0 && nextPageToken) skipTo(listing, nextPageToken);
+  }, [items]);
+  const isMine = me?.auditor && filters.get('scope') !== 'all';
   useTitle('Decided');
   return (
     <>
       <div class="heading">
-        <h1>Recently decided</h1>
-        <Filters listing={listing} items={items} auditor={me?.auditor} />
+        <h1>Decided</h1>
       </div>
+      <Filters listing={listing} items={items} auditor={me?.auditor} category={STATUSES} />
       <Progress {...list} />
-      {items?.length === 0 && <Empty title="No decisions yet">Runs appear here once they are over.</Empty>}
+      {items?.length === 0 && !nextPageToken && (
+        <Empty title={previous ? 'There are no more' : isNarrowed ? 'No finished run matches' : 'No decisions yet'}>
+          {isNarrowed ? (
+            <Elsewhere listing={listing} me={me} other="Waiting" />
+          ) : (
+            'Runs appear here once they are over. '
+          )}
+          {isMine && !isNarrowed && <a href="/decided?scope=all">See everyone's</a>}
+        </Empty>
+      )}
       {items && items.length > 0 && (
         <ul class="rows card">
           {items.map((run) => (
-            <Row key={run.startedAt + run.runId} run={run} />
+            <Row key={run.executionId} run={run} />
           ))}
         </ul>
       )}
-      <Pager listing={listing} next={nextPageToken} />
+      <Pager listing={listing} next={nextPageToken} previous={previous} />
+      {!!items?.length && <ListKeys rows=".rows a" hint={['Enter', 'open']} />}
     </>
   );
 }

@@ -4,11 +4,13 @@ import { Account } from './account.js';
 import { AgentsPage } from './agents-page.js';
 import { useApi } from './api.js';
 import { DecidedPage } from './decided-page.js';
+import { ManyPage } from './many/many-page.js';
 import { RequestPage } from './request-page.js';
 import { RunPage } from './run-page.js';
 import { WaitingPage } from './waiting-page.js';
 
 const PAGES: Record<string, (props: { me?: Me }) => VNode> = {
+  '/many': ManyPage,
   '/decided': DecidedPage,
   '/request': RequestPage,
   '/run': RunPage,

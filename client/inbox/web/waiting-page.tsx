@@ -1,15 +1,19 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
-import { requestPath, reveal } from '../../../workflows/core/record/wording.js';
+import { useLayoutEffect } from 'preact/hooks';
+import { KIND_NAMES, requestPath, reveal } from '../../../workflows/core/record/wording.js';
 import type { PendingRequest } from '../../types.js';
 import type { Me, RequestList } from '../api-types.js';
 import { useApi } from './api.js';
-import { Filters, Pager, useListing } from './listing.js';
+import { Elsewhere } from './elsewhere.js';
+import { type Choice, Filters } from './filters.js';
+import { ListKeys } from './list-keys.js';
+import { countOf, useListing } from './listing.js';
+import { Pager } from './pager.js';
 import { Ago, Chip, Empty, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
 import { rememberList } from './queue.js';
 
 function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
-  const { runId, id, kind, question, requester, quorum, votes, barred, nobodyTold, stage, editor } = request;
+  const { runId, id, kind, question, about, requester, quorum, votes, barred, nobodyTold, stage, editor } = request;
   return (
     <li>
       <a href={requestPath(runId, id)}>
@@ -17,7 +21,8 @@ function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
           <KindChip kind={kind} />
         </span>
         <span class="row-text">
-          <strong>{reveal(question)}</strong>
+          <strong>{reveal(about ?? question)}</strong>
+          {about && <span class="row-question">{reveal(question)}</span>}
           <span class="meta">
             {reveal(runId)}
             {requester && ` · asked by ${reveal(requester)}`} · <Ago at={request.openedAt} />
@@ -38,38 +43,89 @@ function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
   );
 }
 
+const KINDS: Choice = { name: 'kind', label: 'Kind', options: [['', 'All kinds'], ...Object.entries(KIND_NAMES)] };
+
+const ORDERS: Choice = {
+  name: 'order',
+  label: 'Order',
+  options: [
+    ['', 'Newest first'],
+    ['oldest', 'Oldest first'],
+    ['deadline', 'Deadline first'],
+  ],
+};
+
+function TableOffers({ list, filters }: { list: RequestList; filters: URLSearchParams }): VNode {
+  const kept = Object.fromEntries([...filters].filter(([name]) => name !== 'pageToken'));
+  return (
+    <ul>
+      {list.decideMany
+        .filter(({ count }) => count > 1)
+        .map(({ job, count }) => (
+          <li key={job} class="table-offer card">
+            <span>
+              <strong>{`${countOf(count)} requests of ${job}`}</strong> can be decided together.
+            </span>
+            <a class="button primary" href={`/many?${new URLSearchParams({ ...kept, job })}`}>
+              Review as a table
+            </a>
+          </li>
+        ))}
+    </ul>
+  );
+}
+
 export function WaitingPage({ me }: { me?: Me }): VNode {
   const listing = useListing();
-  const list = useApi<RequestList>(`/api/requests?${listing.query}`, ({ refreshAfterMs }) => refreshAfterMs);
-  const { items, nextPageToken } = list.body ?? {};
-  const total = items?.length && listing.trail.length === 0 ? `${items.length}${nextPageToken ? '+' : ''}` : undefined;
-  const narrowed = listing.filters.has('job') || listing.filters.has('kind') || listing.trail.length > 0;
-  const everyone = listing.filters.get('scope') === 'all';
-  useEffect(() => items && rememberList(String(listing.filters), items), [items]);
-  useTitle(total ? `(${total}) Waiting` : 'Waiting');
+  const { filters, isNarrowed } = listing;
+  const list = useApi<RequestList>(`/api/requests?${filters}`, ({ refreshAfterMs }) => refreshAfterMs);
+  const { items, nextPageToken, total = 0, offset = 0 } = list.body ?? {};
+  const everyone = filters.get('scope') === 'all';
+  useLayoutEffect(() => {
+    if (items) rememberList(String(filters), items);
+    // All of this page has been answered.
+    if (items?.length === 0 && filters.has('pageToken')) listing.setPage('');
+  }, [items]);
+  useTitle(total > 0 ? `(${countOf(total)}) Waiting` : 'Waiting');
   return (
     <>
       <div class="heading">
         <h1>
-          {everyone ? 'Waiting' : 'Waiting for you'} {total && <span class="total">{total}</span>}
+          {everyone ? 'Waiting' : 'Waiting for you'} {total > 0 && <span class="total">{countOf(total)}</span>}
         </h1>
-        <Filters listing={listing} items={items} auditor={me?.auditor} kinds />
       </div>
+      <Filters listing={listing} items={items} auditor={me?.auditor} category={KINDS} order={ORDERS} />
       <Progress {...list} />
-      {items?.length === 0 && (
-        <Empty tone={narrowed ? 'plain' : 'good'} title={narrowed ? 'Nothing matches' : 'Nothing is waiting'}>
-          {narrowed ? 'Try another job or kind.' : 'New requests appear here by themselves. '}
-          {me?.auditor && !everyone && !narrowed && <a href="/?scope=all">See everyone's</a>}
+      {list.body && <TableOffers list={list.body} filters={filters} />}
+      {items && total === 0 && (
+        <Empty
+          tone={isNarrowed ? 'plain' : 'good'}
+          title={isNarrowed ? 'Nothing that waits matches' : 'Nothing is waiting'}
+        >
+          {isNarrowed ? (
+            <Elsewhere listing={listing} me={me} other="Decided" />
+          ) : (
+            'New requests appear here by themselves. '
+          )}
+          {me?.auditor && !everyone && !isNarrowed && <a href="/?scope=all">See everyone's</a>}
         </Empty>
       )}
       {items && items.length > 0 && (
-        <ul class="rows card">
-          {items.map((request) => (
-            <Row key={request.id} request={request} me={me} />
-          ))}
-        </ul>
+        <>
+          <ul class="rows card">
+            {items.map((request) => (
+              <Row key={request.runId + request.id} request={request} me={me} />
+            ))}
+          </ul>
+          <Pager
+            listing={listing}
+            next={nextPageToken}
+            previous={offset > 0}
+            label={`${countOf(offset + 1)} to ${countOf(offset + items.length)} of ${countOf(total)}`}
+          />
+          <ListKeys rows=".rows a" hint={['Enter', 'open']} />
+        </>
       )}
-      <Pager listing={listing} next={nextPageToken} />
     </>
   );
 }
