@@ -39,10 +39,11 @@ const STATUSES: Choice = {
 };
 
 export function DecidedPage({ me }: { me?: Me }): VNode {
-  const listing = useListing();
+  // Auditors seldom decide anything themselves.
+  const listing = useListing(me?.auditor ? { scope: 'all' } : {});
   const { filters, isNarrowed } = listing;
   const list = useApi<Page<DecidedRun>>(`/api/decisions?${filters}`);
-  const { items, nextPageToken } = list.body ?? {};
+  const { items, nextPageToken } = (me && list.body) ?? {};
   const previous = hasPrevious(listing);
   // A long search comes in parts.
   useEffect(() => {
@@ -64,7 +65,7 @@ export function DecidedPage({ me }: { me?: Me }): VNode {
           ) : (
             'Runs appear here once they are over. '
           )}
-          {isMine && !isNarrowed && <a href="/decided?scope=all">See everyone's</a>}
+          {isMine && !isNarrowed && <a href="/decided">See everyone's</a>}
         </Empty>
       )}
       {items && items.length > 0 && (

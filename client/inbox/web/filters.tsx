@@ -20,7 +20,7 @@ export interface Choice {
 const Select = ({ listing, name, label, options }: FieldProps & Choice): VNode => (
   <select
     aria-label={label}
-    value={listing.filters.get(name) ?? ''}
+    value={listing.filters.get(name) ?? options[0]?.[0]}
     onChange={(event) => listing.setFilter(name, event.currentTarget.value)}
   >
     {options.map(([value, text]) => (
@@ -83,7 +83,7 @@ const SCOPES: Choice = {
   name: 'scope',
   label: 'Whose',
   options: [
-    ['', 'Mine'],
+    ['mine', 'Mine'],
     ['all', "Everyone's"],
   ],
 };

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 
 const STEPS: Record<string, number> = { j: 1, k: -1 };
 const ARROWS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
@@ -9,7 +9,7 @@ const ARROWS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
  * answers anything here.
  */
 export function ListKeys({ rows, hint }: { rows: string; hint: [key: string, effect: string] }): VNode {
-  useEffect(() => {
+  useLayoutEffect(() => {
     function onKey(event: KeyboardEvent): void {
       const target = event.target as HTMLElement;
       if (event.ctrlKey || event.metaKey || event.altKey) return;

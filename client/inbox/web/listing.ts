@@ -15,14 +15,16 @@ export interface Listing {
   setPage(token: string): void;
 }
 
-export function useListing(): Listing {
-  const [filters, setFilters] = useState(() => new URLSearchParams(location.search));
+/** @param defaults What holds where the address says nothing. */
+export function useListing(defaults: Partial<Record<Filter, string>> = {}): Listing {
+  const [given, setGiven] = useState(() => new URLSearchParams(location.search));
+  const filters = new URLSearchParams({ ...defaults, ...Object.fromEntries(given) });
   function change(values: Record<string, string>): void {
     // From the address, since a field that waited for a pause in typing has an old view of the others.
     const merged = { ...Object.fromEntries(new URLSearchParams(location.search)), ...values };
     const next = new URLSearchParams(Object.entries(merged).filter(([, value]) => value));
     history.replaceState(null, '', `${location.pathname}?${next}`.replace(/\?$/, ''));
-    setFilters(next);
+    setGiven(next);
   }
   return {
     filters,
