@@ -74,6 +74,7 @@ test('empty pages say so, and a new request appears by itself and is approved by
   await sees(lead.getByRole('region', { name: 'Checks' }), 'Ruled out: Amount exceeds paid');
   await checkLooks(lead, 'request');
 
+  await lead.getByRole('button', { name: 'Approve', disabled: false }).waitFor();
   const focused = () => lead.evaluate(() => document.activeElement.textContent);
   for (let presses = 0; presses < 15 && (await focused()) !== 'Approve'; presses++) await lead.keyboard.press('Tab');
   await lead.keyboard.press('Enter');

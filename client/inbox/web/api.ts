@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useState } from 'preact/hooks';
 import type { Verdict } from '../../../workflows/core/protocol/record.js';
-import type { QueuedAnswer } from '../../types.js';
+import type { Cancellation, QueuedAnswer } from '../../types.js';
 import type { AnswerBody, ErrorBody } from '../api-types.js';
 
 export type Fault = ErrorBody['error'];
@@ -28,6 +28,9 @@ async function call<Body extends object>(path: string, init: RequestInit): Promi
 
 export const postAnswer = (body: AnswerBody): Promise<Verdict | ErrorBody> =>
   call('/api/answers', { method: 'POST', body: JSON.stringify(body) });
+
+export const postWithdrawal = (runId: string): Promise<Cancellation | ErrorBody> =>
+  call('/api/withdrawals', { method: 'POST', body: JSON.stringify({ runId }) });
 
 export const getVerdict = (queued: QueuedAnswer): Promise<Verdict | ErrorBody> =>
   call(`/api/verdict?${new URLSearchParams({ ...queued })}`, {});

@@ -1,198 +1,104 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Decision, ProcedureAction, Refusal, RequestRecord } from '../../../workflows/core/protocol/record.js';
-import { effectsOf } from '../../../workflows/core/record/procedure-wording.js';
-import { BOUNDS } from '../../../workflows/core/values/bounds.js';
-import { Reply } from './reply.js';
+import { useState } from 'preact/hooks';
+import type { RequestRecord, Verdict } from '../../../workflows/core/protocol/record.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
+import type { RunView } from '../api-types.js';
+import { NoteDialog, type Said } from './note-dialog.js';
+import { type Choice, type Offer, offeredTo, whyNotOffered } from './offers.js';
 import type { Answering } from './use-answering.js';
+import type { Edit } from './use-edit.js';
+import { useKeys } from './use-keys.js';
+import { useNotes } from './use-notes.js';
+import type { Onward } from './use-onward.js';
 
-interface Offer {
-  label: string;
-  look?: 'primary' | 'danger';
-  /** Set where the answer is sent from a dialog, with a note. */
-  ask?: { prompt: string; effect: string; required?: boolean };
-}
+const KEYS: Partial<Record<Choice, string>> = { approve: 'a', reject: 'r', edit: 'e' };
 
-type Offers = Partial<Record<Decision, Offer>>;
-
-/** In the order of the buttons. */
-const OFFERS: Offers = {
-  approve: { label: 'Approve', look: 'primary' },
-  done: {
-    label: 'It happened',
-    ask: { prompt: 'How do you know?', effect: 'The run is recorded as done. The action does not run again.' },
-  },
-  release: {
-    label: 'Release locks',
-    ask: {
-      prompt: 'Why is it safe for other runs to go on?',
-      effect: 'Other runs may then act, although this action may still be under way. Its outcome stays unknown.',
-    },
-  },
-  not_done: {
-    label: 'It did not happen',
-    ask: {
-      prompt: 'How do you know?',
-      effect: 'The run can then be started again. Make sure that nothing is still on its way.',
-    },
-  },
-  reject: { label: 'Reject', look: 'danger', ask: { prompt: 'Reason', effect: 'The run ends, and nothing is done.' } },
-  edit: { label: 'Edit' },
-  send_back: {
-    label: 'Send back',
-    ask: { prompt: 'What should the agents change?', effect: 'The agents write a new draft.', required: true },
-  },
-  retry: { label: 'Try again' },
-  override: {
-    label: 'Override',
-    ask: { prompt: 'Why is the draft right anyway?', effect: 'The failed checks are set aside.', required: true },
-  },
-  comment: { label: 'Comment', ask: { prompt: 'Comment', effect: 'This decides nothing.', required: true } },
-};
-
-/** Among several actions, an answer is about one of them, and says what becomes of the others. */
-function offersOf(request: RequestRecord, actions?: ProcedureAction[]): Offers {
-  const effects: Partial<Record<Decision, string>> = {
-    done: 'It is not called again, and the rest goes on.',
-    not_done: 'You then choose how to go on. Make sure that nothing is still on its way.',
-    ...effectsOf(request, actions),
-  };
-  const asking = (decision: Decision, label: string, prompt: string, look?: Offer['look']): Offers => ({
-    [decision]: { label, look, ask: { prompt, effect: effects[decision], required: decision === 'skip' } },
-  });
-  if (request.kind === 'stopped') {
-    return {
-      ...asking('retry', 'Try again', 'Note', 'primary'),
-      ...asking('skip', request.action?.undo ? 'Skip this undo' : 'Skip this action', 'Why is it left out?'),
-      ...asking('undo', 'Undo what was done', 'Reason'),
-      ...asking('reject', 'Stop here', 'Reason', 'danger'),
-      ...asking('release', 'Release locks', 'Why is it safe for other runs to go on?'),
-      comment: OFFERS.comment,
-    };
-  }
-  if (!actions) return OFFERS;
-  return {
-    ...OFFERS,
-    ...asking('done', 'It happened', 'How do you know?'),
-    ...asking('not_done', 'It did not happen', 'How do you know?'),
-  };
-}
-
-const STANDINGS: Partial<Record<Refusal, string>> = {
-  own_request: 'You asked for this, so someone else has to approve it.',
-  repeated: 'You have voted. It needs someone else too.',
-  own_edit: 'You edited this draft, so someone else has to approve it.',
-  not_an_approver: 'You can read this request, but you are not one of its approvers.',
-};
-
-const standingOf = ({ stage }: RequestRecord, cannotVote: Refusal): string | undefined =>
-  stage && cannotVote === 'repeated'
-    ? 'You have approved, and one person counts in one stage only. It needs someone else too.'
-    : STANDINGS[cannotVote];
-
-function NoteDialog(props: { decision: Decision; offer: Offer; answering: Answering; onClose(): void }): VNode {
-  const { decision, offer, answering, onClose } = props;
-  const { label, look, ask } = offer;
-  const dialog = useRef<HTMLDialogElement>(null);
-  const [note, setNote] = useState('');
-  const [tried, setTried] = useState(false);
-  useEffect(() => dialog.current?.showModal(), []);
-
-  async function submit(event: Event): Promise<void> {
-    event.preventDefault();
-    const verdict = await answering.send({ answer: decision, note: note.trim() || undefined });
-    // The dialog stays where the note would otherwise be lost.
-    if (verdict && verdict.status !== 'refused') dialog.current?.close();
-    else setTried(true);
-  }
-
-  return (
-    <dialog ref={dialog} class="card" aria-labelledby="dialog-title" onClose={onClose}>
-      <form onSubmit={submit}>
-        <h2 id="dialog-title">{label}</h2>
-        <p class="meta">{ask?.effect}</p>
-        <label for="note">
-          {ask?.prompt} {!ask?.required && <span class="meta">(optional)</span>}
-        </label>
-        <textarea
-          id="note"
-          rows={4}
-          required={ask?.required}
-          maxLength={BOUNDS.textLength}
-          value={note}
-          onInput={(event) => setNote(event.currentTarget.value)}
-        />
-        <div role="alert">{tried && <Reply reply={answering.reply} />}</div>
-        <div class="buttons">
-          <button type="submit" class={look ?? 'primary'} aria-disabled={answering.busy}>
-            {label}
-          </button>
-          <button type="button" onClick={() => dialog.current?.close()}>
-            Cancel
-          </button>
-        </div>
-      </form>
-    </dialog>
-  );
-}
-
-/** Only a hint at what is worth trying: the run judges every answer. */
-function offeredTo({ allowed, status }: RequestRecord, offers: Offers, cannotVote?: Refusal): [Decision, Offer][] {
-  if (status !== 'open' || cannotVote === 'not_an_approver') return [];
-  return (Object.entries(offers) as [Decision, Offer][]).filter(([decision]) => {
-    if (!allowed.includes(decision)) return false;
-    if (cannotVote === 'own_request') return decision === 'reject' || decision === 'comment';
-    return !cannotVote || (decision !== 'approve' && decision !== 'override');
-  });
-}
+const ACCEPTS: Choice[] = ['approve', 'override'];
 
 interface DecisionBarProps {
+  view: RunView;
   request: RequestRecord;
-  actions?: ProcedureAction[];
-  cannotVote?: Refusal;
   answering: Answering;
-  onEdit(): void;
+  edit: Edit;
+  onward: Onward;
   /** What came of the answers and of the request. It stays on the screen with the buttons. */
   news: ComponentChildren;
 }
 
-export function DecisionBar({ request, actions, cannotVote, answering, onEdit, news }: DecisionBarProps): VNode {
-  const [asking, setAsking] = useState<Decision>();
-  const offers = offersOf(request, actions);
-  const offered = offeredTo(request, offers, cannotVote);
-  const offer = asking && offers[asking];
-  const standing = request.status === 'open' && !answering.reply && cannotVote && standingOf(request, cannotVote);
+export function DecisionBar({ view, request, answering, edit, onward, news }: DecisionBarProps): VNode {
+  const [asking, setAsking] = useState<[Choice, Offer]>();
+  const notes = useNotes(view);
+  const offered = offeredTo(view, request);
+  const isEditQueued = edit.state === 'queued';
+  const remarks = [
+    ...whyNotOffered(view, request),
+    ...(isEditQueued && offered.length > 0 ? ['You can approve once your edit has its verdict.'] : []),
+    ...offered.flatMap(([choice, { label }]) => (notes.of(choice) ? `Your note for “${label}” is kept.` : [])),
+  ];
 
-  function choose(decision: Decision): void {
-    if (decision === 'edit') onEdit();
-    else if (offers[decision]?.ask) setAsking(decision);
-    else void answering.send({ answer: decision });
+  /** An answer that no dialog confirms waits until the page is still. */
+  const isOff = ([choice, { ask, spent }]: [Choice, Offer], still: boolean): boolean =>
+    answering.busy || spent || (isEditQueued && ACCEPTS.includes(choice)) || (!still && !ask && choice !== 'edit');
+
+  async function send(choice: Choice, said: Said = {}): Promise<Verdict | undefined> {
+    const verdict = await (choice === 'withdraw' ? answering.withdraw() : answering.send({ answer: choice, ...said }));
+    if (verdict) notes.settle(choice, verdict);
+    if (verdict?.status === 'counted') onward.answered(choice);
+    return verdict;
   }
 
+  function choose(one: [Choice, Offer] | undefined, still: boolean): void {
+    if (!one || isOff(one, still)) return;
+    const [choice, { ask }] = one;
+    if (choice === 'edit') edit.open();
+    else if (ask) setAsking(one);
+    else void send(choice);
+  }
+
+  const still = useKeys((key, isStill) => {
+    const path = key === 'j' ? onward.next : key === 'k' && onward.previous;
+    if (path && !answering.busy) location.assign(path);
+    else
+      choose(
+        offered.find(([choice]) => KEYS[choice] === key),
+        isStill,
+      );
+  }, asking !== undefined);
+
   return (
-    <section class={offered.length > 0 || standing || news ? 'decision' : undefined} aria-label="Your answer">
+    <section class={offered.length > 0 || remarks.length > 0 || news ? 'decision' : undefined} aria-label="Your answer">
       <div role="status">{answering.busy ? <p class="meta">Sending…</p> : news}</div>
-      {standing && <p class="meta">{standing}</p>}
+      {remarks.length > 0 && <p class="meta">{reveal(remarks.join(' '))}</p>}
       <div class="buttons">
-        {offered.map(([decision, { label, look }]) => (
+        {offered.map((one) => (
           <button
-            key={decision}
+            key={one[0]}
             type="button"
-            class={look}
-            aria-disabled={answering.busy}
-            onClick={() => choose(decision)}
+            class={one[1].look}
+            aria-disabled={isOff(one, still)}
+            aria-keyshortcuts={KEYS[one[0]]}
+            onClick={() => choose(one, still)}
           >
-            {label}
+            {one[1].label}
           </button>
         ))}
         {request.status !== 'open' && answering.reply && (
-          <a class="button" href="/">
-            Back to what is waiting
+          <a class="button" href={onward.afterAnswer}>
+            {onward.afterAnswer === onward.back ? 'Back to what is waiting' : 'Go on to the next'}
           </a>
         )}
       </div>
-      {asking && offer && (
-        <NoteDialog decision={asking} offer={offer} answering={answering} onClose={() => setAsking(undefined)} />
+      {asking && (
+        <NoteDialog
+          choice={asking[0]}
+          offer={asking[1]}
+          request={request}
+          answering={answering}
+          note={notes.of(asking[0])}
+          onNote={(note) => notes.write(asking[0], note)}
+          onSend={(said) => send(asking[0], said)}
+          onClose={() => setAsking(undefined)}
+        />
       )}
     </section>
   );

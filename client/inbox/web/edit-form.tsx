@@ -1,150 +1,102 @@
 import type { VNode } from 'preact';
-import { useEffect, useId, useRef, useState } from 'preact/hooks';
-import type { FieldError } from '../../../workflows/core/protocol/record.js';
-import { reveal } from '../../../workflows/core/record/wording.js';
-import type { Json } from '../../../workflows/core/values/json.js';
-import { type Entry, type Field, fieldOf, readForm } from './form-model.js';
+import { useEffect, useRef } from 'preact/hooks';
+import { reveal, VERDICTS } from '../../../workflows/core/record/wording.js';
+import { canonical, type Json } from '../../../workflows/core/values/json.js';
+import { Changes } from './changes.js';
+import { errorsOf } from './form-errors.js';
+import { FieldInput } from './form-fields.js';
+import { readForm } from './form-reading.js';
+import { moneyAt } from './money.js';
+import { Banner } from './parts.js';
 import { Reply } from './reply.js';
 import type { Answering } from './use-answering.js';
-import { labelOf } from './words.js';
+import type { Edit } from './use-edit.js';
 
-interface FieldProps<Shown extends Field = Field> {
-  field: Shown;
-  label: string;
-  path: string[];
-  errors: FieldError[];
-  onChange(field: Field): void;
+interface EditProps {
+  edit: Edit;
+  schema: Json | undefined;
 }
 
-const LONG_TEXT = 60;
+/** What the form would change, as it will be stored. A slip of a decimal point shows here before it is sent. */
+function TypedChanges({ edit: { typed }, schema }: EditProps): VNode | null {
+  if (typed?.base === undefined) return null;
+  const { draft, errors } = readForm(typed.form, schema);
+  if (errors.length > 0 || canonical(draft) === canonical(typed.base)) return null;
+  return <Changes before={typed.base} after={draft} schema={schema} />;
+}
 
-const optionText = (option: Json): string =>
-  typeof option === 'boolean'
-    ? option
-      ? 'Yes'
-      : 'No'
-    : reveal(typeof option === 'string' ? option : JSON.stringify(option));
-
-function EntryInput({ field, label, path, errors, onChange }: FieldProps<Entry>): VNode {
-  const id = useId();
-  // Decided once, so that the control does not change while someone types in it.
-  const [roomy] = useState(field.kind === 'json' || field.text.length > LONG_TEXT || field.text.includes('\n'));
-  const error = errors.find((one) => one.path === path.join('.'))?.message;
-  const control = {
-    id,
-    value: field.text,
-    'aria-invalid': error !== undefined,
-    'aria-describedby': `${id}-help`,
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      onChange({ ...field, text: currentTarget.value, untouched: undefined }),
-  };
+/** Stands under a draft that cannot take the edit just now. */
+export function UnsavedEdit({ edit, schema }: EditProps): VNode | null {
+  // A run that is over has no schema.
+  if (!schema || (edit.state !== 'queued' && edit.state !== 'set aside')) return null;
+  const title = edit.state === 'queued' ? 'Your edit waits for its verdict' : 'Your unsaved edit is kept';
   return (
-    <div class="entry">
-      <label for={id}>{label}</label>
-      {field.kind === 'choice' ? (
-        <select {...control}>
-          {(field.blank !== 'keep' || field.text === '') && <option value="">Not set</option>}
-          {field.options.map((option) => (
-            <option key={JSON.stringify(option)} value={JSON.stringify(option)}>
-              {optionText(option)}
-            </option>
-          ))}
-        </select>
-      ) : roomy ? (
-        <textarea {...control} rows={4} class={field.kind} />
-      ) : (
-        <input {...control} type="text" autoComplete="off" inputMode={field.kind === 'number' ? 'decimal' : 'text'} />
-      )}
-      <p id={`${id}-help`} class={error ? 'error' : 'meta'}>
-        {reveal(error ?? field.hint ?? (field.kind === 'json' ? 'Written as JSON.' : ''))}
-      </p>
+    <div class="unsaved">
+      <Banner tone="info" title={title}>
+        <TypedChanges edit={edit} schema={schema} />
+        {edit.state === 'set aside' && <p>It comes back when this run has a request that you can edit.</p>}
+      </Banner>
     </div>
   );
 }
 
-function FieldInput({ field, ...props }: FieldProps): VNode {
-  const { label, path, errors, onChange } = props;
-  if (field.kind !== 'group' && field.kind !== 'list') return <EntryInput field={field} {...props} />;
-  const part = (key: string, name: string, shown: Field, change: (field: Field) => void): VNode => (
-    <FieldInput key={key} field={shown} label={name} path={[...path, key]} errors={errors} onChange={change} />
-  );
-  if (field.kind === 'group') {
-    const parts = field.fields.map(([key, shown], index) =>
-      part(key, labelOf(key), shown, (next) => onChange({ ...field, fields: field.fields.with(index, [key, next]) })),
-    );
-    return (
-      <fieldset>
-        <legend>{label}</legend>
-        {parts}
-      </fieldset>
-    );
-  }
-  const setItems = (items: Field[]): void => onChange({ ...field, items });
-  return (
-    <fieldset>
-      <legend>{label}</legend>
-      {field.items.map((item, index) => (
-        <div class="item" key={`${index} of ${field.items.length}`}>
-          {part(String(index), `Item ${index + 1}`, item, (next) => setItems(field.items.with(index, next)))}
-          <button type="button" class="link" onClick={() => setItems(field.items.toSpliced(index, 1))}>
-            Remove item {index + 1}
-          </button>
-        </div>
-      ))}
-      <button
-        type="button"
-        onClick={() => setItems([...field.items, fieldOf(field.itemSchema, undefined, { depth: 1 })])}
-      >
-        Add an item
-      </button>
-    </fieldset>
-  );
-}
-
-interface EditFormProps {
-  draft: Json | undefined;
-  schema: Json | undefined;
-  answering: Answering;
-  onClose(): void;
-}
-
-export function EditForm({ draft, schema, answering, onClose }: EditFormProps): VNode {
-  const [form, setForm] = useState(() => fieldOf(schema, draft));
-  const [errors, setErrors] = useState<FieldError[]>([]);
+export function EditForm({ edit, schema, answering }: EditProps & { answering: Answering }): VNode | null {
   const element = useRef<HTMLFormElement>(null);
   useEffect(() => {
-    const wanted = errors.length > 0 ? '[aria-invalid=true]' : 'input, select, textarea';
-    element.current?.querySelector<HTMLElement>(wanted)?.focus();
-  }, [errors]);
+    const first = (wanted: string): HTMLElement | null | undefined => element.current?.querySelector(wanted);
+    const marked = first('[aria-invalid=true], .error[tabindex]') ?? first('.refusal');
+    (marked ?? first('input, select, textarea'))?.focus();
+  }, [edit.refusals]);
+  if (!edit.typed) return null;
+  const { form, carried } = edit.typed;
+  const { draft } = readForm(form, schema);
+  const errors = errorsOf(form);
+  const { reply, busy } = answering;
+  const isInvalid = reply && 'reason' in reply && reply.reason === 'invalid_edit';
 
-  async function submit(event: Event): Promise<void> {
+  function submit(event: Event): void {
     event.preventDefault();
-    const read = readForm(form);
-    if (read.errors.length > 0) return setErrors(read.errors);
-    const verdict = await answering.send({ answer: 'edit', draft: read.draft });
-    if (verdict?.status === 'refused') setErrors(verdict.fields ?? []);
-    else if (verdict) onClose();
-  }
-
-  function cancel(): void {
-    answering.dismiss();
-    onClose();
+    void edit.save();
   }
 
   return (
     <form class="edit" ref={element} onSubmit={submit}>
-      <FieldInput field={form} label="Draft" path={[]} errors={errors} onChange={setForm} />
-      <p class="meta">Your edit is checked again and needs a new approval. Votes so far no longer count.</p>
-      <div role="alert">
-        <Reply reply={answering.reply} />
+      {carried && (
+        <Banner tone="warn" title="The draft changed while you were editing">
+          <p>What you typed is laid over the new draft. Check it before you save.</p>
+        </Banner>
+      )}
+      {/* The verdict is on what was sent, so that must not change under it. */}
+      <div inert={busy}>
+        <FieldInput
+          field={form}
+          label="Draft"
+          path={[]}
+          moneyOf={(path) => moneyAt(schema, draft, path)}
+          onChange={edit.change}
+        />
       </div>
+      <TypedChanges edit={edit} schema={schema} />
+      <p class="meta">Your edit is checked again and needs a new approval. Votes so far no longer count.</p>
       <div class="buttons">
-        <button type="submit" class="primary" aria-disabled={answering.busy}>
+        <button type="submit" class="primary" aria-disabled={busy}>
           Save and check again
         </button>
-        <button type="button" onClick={cancel}>
+        <button type="button" aria-disabled={busy} onClick={() => busy || edit.discard()}>
           Cancel
         </button>
+      </div>
+      <div role="alert">
+        {errors.length > 0 && (
+          <div class="refusal" tabIndex={-1}>
+            <Banner tone="bad" title={isInvalid ? VERDICTS.refused : 'Your edit is not saved'}>
+              {errors.map((error) => (
+                <p key={error}>{reveal(error)}</p>
+              ))}
+            </Banner>
+          </div>
+        )}
+        {!isInvalid && <Reply reply={reply} />}
       </div>
     </form>
   );

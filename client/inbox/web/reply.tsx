@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Decision } from '../../../workflows/core/protocol/record.js';
 import { reveal, TONES, VERDICTS } from '../../../workflows/core/record/wording.js';
+import { WayOut } from './account.js';
 import { Banner } from './parts.js';
 import type { Answering } from './use-answering.js';
 import { labelOf } from './words.js';
@@ -15,7 +16,10 @@ export function Reply({ reply, earlier }: Pick<Answering, 'reply'> & { earlier?:
   const { message } = failed ? reply.error : reply;
   return (
     <Banner tone={tone} title={earlier ? title.replace('answer', `earlier “${labelOf(earlier)}”`) : title}>
-      <p>{reveal(message.replace(/^(?:Counted|Queued): (.)/, (_, first: string) => first.toUpperCase()))}</p>
+      <p>
+        {reveal(message.replace(/^(?:Counted|Queued): (.)/, (_, first: string) => first.toUpperCase()))}{' '}
+        {failed && <WayOut fault={reply.error} />}
+      </p>
     </Banner>
   );
 }

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { lastMoment } from '../../../workflows/core/approval/request.js';
 import type { RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
 import { authorOf } from '../../../workflows/core/record/event-sentences.js';
@@ -11,11 +10,14 @@ import { Aftermath, newsOf } from './aftermath.js';
 import { Cause } from './changes.js';
 import { ChecksCard } from './checks-card.js';
 import { DecisionBar } from './decision-bar.js';
-import { EditForm } from './edit-form.js';
+import { EditForm, UnsavedEdit } from './edit-form.js';
 import { LockBanner } from './lock-banner.js';
-import { Ago, Banner, Card, Empty, Icon, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
+import { Ago, Banner, Card, Empty, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
+import { QueueNav } from './queue-nav.js';
 import { EvidenceCard, PeopleCard, RoundsCard, TodayCard } from './request-cards.js';
 import { useAnswering } from './use-answering.js';
+import { useEdit } from './use-edit.js';
+import { type Onward, useOnward } from './use-onward.js';
 import { useRun } from './use-run.js';
 import { Value } from './value.js';
 
@@ -26,12 +28,19 @@ function Reason({ record, request, text }: { record: RunRecord; request: Request
   return <Cause text={text} facts={lapse && factsAround(record, lapse)} record={record} />;
 }
 
-function Request({ view, request, reload }: { view: RunView; request: RequestRecord; reload(): void }): VNode {
+interface RequestProps {
+  view: RunView;
+  request: RequestRecord;
+  onward: Onward;
+  reload(): void;
+}
+
+function Request({ view, request, onward, reload }: RequestProps): VNode {
   const { record } = view;
   const answering = useAnswering(view, request.id, reload);
-  const [wantsEdit, setWantsEdit] = useState(false);
+  const edit = useEdit(view, request, answering);
   const open = request.status === 'open';
-  const editing = wantsEdit && open;
+  const editing = edit.state === 'open';
   const draft = draftShown(record, request);
   const rounds = record.rounds.slice(0, record.rounds.findIndex(({ round }) => round === request.round) + 1);
   const round = rounds.at(-1);
@@ -39,11 +48,6 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
   const isOmitted = request.detailsOmitted || round?.draftOmitted;
   const schema = record.moneySchemas?.draft;
   const isStopped = request.kind === 'stopped';
-
-  function edit(): void {
-    answering.dismiss();
-    setWantsEdit(true);
-  }
 
   return (
     <>
@@ -78,12 +82,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
             aside={round && <span class="meta">{`Round ${round.round}, ${reveal(authorOf(round))}`}</span>}
           >
             {editing ? (
-              <EditForm
-                draft={draft}
-                schema={record.draftSchema}
-                answering={answering}
-                onClose={() => setWantsEdit(false)}
-              />
+              <EditForm edit={edit} schema={record.draftSchema} answering={answering} />
             ) : (
               <div class="draft">
                 {draft === undefined ? (
@@ -93,6 +92,7 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
                 )}
               </div>
             )}
+            <UnsavedEdit edit={edit} schema={record.draftSchema} />
           </Card>
           <ActionsCard record={record} round={request.round} />
           {round && <ChecksCard record={record} round={round} />}
@@ -106,11 +106,11 @@ function Request({ view, request, reload }: { view: RunView; request: RequestRec
       </div>
       {!editing && (
         <DecisionBar
+          view={view}
           request={request}
-          actions={record.actions}
-          cannotVote={view.cannotVote[request.id]}
           answering={answering}
-          onEdit={edit}
+          edit={edit}
+          onward={onward}
           news={newsOf({ record, request }, answering)}
         />
       )}
@@ -122,16 +122,14 @@ export function RequestPage(): VNode {
   const query = new URLSearchParams(location.search);
   const run = useRun(query.get('run'));
   const request = run.body?.record.requests.find(({ id }) => id === query.get('id'));
+  const onward = useOnward(query.get('run') ?? '', query.get('id') ?? '');
   useTitle(request ? reveal(request.question).slice(0, 80) : 'Request');
   return (
     <>
-      <a class="back" href="/">
-        <Icon name="back" />
-        Waiting
-      </a>
+      <QueueNav onward={onward} />
       {!request && <h1>Request</h1>}
       <Progress {...run} />
-      {run.body && request && <Request view={run.body} request={request} reload={run.reload} />}
+      {run.body && request && <Request view={run.body} request={request} onward={onward} reload={run.reload} />}
       {run.body && !request && (
         <Empty title="This run has no such request">
           <a href={runPath(run.body.record.runId)}>See the run</a>

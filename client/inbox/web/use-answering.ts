@@ -1,7 +1,8 @@
 import { useRef, useState } from 'preact/hooks';
 import type { Verdict } from '../../../workflows/core/protocol/record.js';
+import type { Cancellation } from '../../types.js';
 import type { AnswerBody, ErrorBody, RunView } from '../api-types.js';
-import { postAnswer } from './api.js';
+import { postAnswer, postWithdrawal } from './api.js';
 import { type Queued, useQueued } from './queued.js';
 
 export interface Answering {
@@ -14,11 +15,18 @@ export interface Answering {
   dismiss(): void;
   /** Nothing where there is no verdict. */
   send(answer: Omit<AnswerBody, 'runId' | 'requestId'>): Promise<Verdict | undefined>;
+  /** Cancels the run, for whoever asked for it. */
+  withdraw(): Promise<Verdict | undefined>;
 }
 
 const CHANGED: ErrorBody = {
   error: { code: 'invalid_input', message: 'The draft changed while this page was open. Reload it and read it again.' },
 };
+
+function verdictOn({ status, message }: Cancellation): Verdict {
+  if (status === 'cancelled') return { status: 'counted', message };
+  return status === 'queued' ? { status, message, answerId: '' } : { status: 'refused', reason: 'stale', message };
+}
 
 /** Answers only the request that the page shows, whatever the run has asked since. */
 export function useAnswering({ record, shown }: RunView, requestId: string, onReply: () => void): Answering {
@@ -33,22 +41,30 @@ export function useAnswering({ record, shown }: RunView, requestId: string, onRe
   const last = queued.find(
     ({ answerId }) => state.reply && 'answerId' in state.reply && answerId === state.reply.answerId,
   );
+
+  async function post(call: () => Promise<Verdict | ErrorBody>): Promise<Verdict | undefined> {
+    if (sending.current) return undefined;
+    sending.current = true;
+    setState({ busy: true });
+    const reply = await call();
+    sending.current = false;
+    setState({ busy: false, reply });
+    onReply();
+    return 'error' in reply ? undefined : reply;
+  }
+
   return {
     busy: state.busy,
     reply: last?.verdict ?? state.reply,
     earlier: queued.filter((one) => one !== last),
     dismiss: () => setState(({ busy }) => ({ busy })),
     async send(answer) {
-      if (sending.current) return undefined;
-      sending.current = true;
-      setState({ busy: true });
       const body = { ...answer, runId: record.runId, requestId, shown: shown?.[requestId] };
-      const reply = seen.size > 1 ? CHANGED : await postAnswer(body);
-      sending.current = false;
-      setState({ busy: false, reply });
-      if (!('error' in reply)) follow(body, reply);
-      onReply();
-      return 'error' in reply ? undefined : reply;
+      const verdict = await post(async () => (seen.size > 1 ? CHANGED : postAnswer(body)));
+      if (verdict) follow(body, verdict);
+      return verdict;
     },
+    withdraw: () =>
+      post(() => postWithdrawal(record.runId).then((reply) => ('error' in reply ? reply : verdictOn(reply)))),
   };
 }
