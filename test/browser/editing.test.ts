@@ -76,6 +76,8 @@ test('nested fields come and go, money is typed in dollars, and a refusal stays 
   await save();
   await sees('Lines › Item 2 › Qty: Too small');
   await sees(/Amount: Too small.*1\.00 USD/);
+  await sees('The edit was not accepted. Amount: Too small');
+  expect(await page.locator('main').innerText()).not.toContain('lines.1');
   await checkLooks(page, 'edit-nested');
   await button('Remove item 1').click();
   await sees('Lines › Item 1 › Qty: Too small');

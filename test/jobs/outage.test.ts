@@ -47,7 +47,7 @@ test('an approval that waited behind a refused change does not pay the draft as 
     ...['invalid_edit', 'change_refused', 'change_refused'],
     ...['not_allowed', 'change_refused', 'counted', 'change_refused'],
   ]);
-  expect(answers[1].verdict.message).toMatch(/before their edit was refused.*amount/);
+  expect(answers[1].verdict.message).toMatch(/before their edit was refused.*Amount/);
   expect(paid(world)).toEqual([]);
 
   expect(await run.answer(request, 'yes', 'lead')).toMatchObject({ status: 'counted' });

@@ -33,7 +33,7 @@ export function DecisionBar({ view, request, answering, edit, onward, news }: De
   const remarks = [
     ...whyNotOffered(view, request),
     ...(isEditQueued && offered.length > 0 ? ['You can approve once your edit has its verdict.'] : []),
-    ...offered.flatMap(([choice, { label }]) => (notes.of(choice) ? `Your note for “${label}” is kept.` : [])),
+    ...offered.flatMap(([choice, { label }]) => (notes.of(choice).trim() ? `Your note for “${label}” is kept.` : [])),
   ];
 
   /** An answer that no dialog confirms waits until the page is still. */

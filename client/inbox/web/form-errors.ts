@@ -1,9 +1,9 @@
 /** Puts each of a refusal's errors on its field, and names the fields as the form does. */
 
 import type { FieldError } from '../../../workflows/core/protocol/record.js';
+import { labelOf, nameOfPath } from '../../../workflows/core/record/field-names.js';
 import { type Field, partsOf, withParts } from './form-model.js';
 import { formatMoney } from './money.js';
-import { labelOf } from './words.js';
 
 export const nameOfPart = ({ kind }: Field, key: string): string =>
   kind === 'list' ? `Item ${Number(key) + 1}` : labelOf(key);
@@ -20,11 +20,10 @@ function below(path: string, key: string | undefined): string | undefined {
 
 /** The path that is left names a part of a JSON box. */
 function sentenceOf(field: Field, { path, message }: FieldError): string {
-  const steps = path.split('.').map((key) => (/^\d+$/.test(key) ? `Item ${Number(key) + 1}` : labelOf(key)));
   // A schema states its bounds in cents, beside a control that is in dollars.
   const money = field.kind === 'number' && field.money?.unit === 'minor' ? field.money : undefined;
   const bounded = money && message.replace(/(?<=[<>]=?)-?\d+$/, (bound) => formatMoney(Number(bound), money));
-  return (path ? `${steps.join(' › ')}: ` : '') + (bounded ?? message);
+  return (path ? `${nameOfPath(path)}: ` : '') + (bounded ?? message);
 }
 
 /** Each error goes to the innermost field that holds its path. Earlier marks go. */

@@ -1,11 +1,4 @@
-import { reveal } from '../../../workflows/core/record/wording.js';
-
-/** `refundTo` and `refund_to` become "Refund to". A key that is no identifier stays as it is. */
-export function labelOf(key: string): string {
-  if (!/^[a-z][a-zA-Z0-9_]*$/.test(key)) return reveal(key);
-  const spaced = key.replace(/([a-z0-9])([A-Z])/g, '$1 $2').replaceAll('_', ' ');
-  return (spaced.charAt(0).toUpperCase() + spaced.slice(1).toLowerCase()).replace(/\bid(s?)\b/gi, 'ID$1');
-}
+export { labelOf } from '../../../workflows/core/record/field-names.js';
 
 /** Rounded down, so that nobody is promised time that they do not have. */
 export function spanOf(ms: number): string {
