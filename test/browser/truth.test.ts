@@ -213,6 +213,9 @@ test('answers that were queued each get their verdict once a worker is back', as
   await lead.getByLabel('Amount').fill('900000');
   await button('Save and check again').click();
   await sees(lead, 'Your answer is queued');
+  // The page holds Approve back for as long as it keeps the edit.
+  await button('Edit').click();
+  await button('Cancel').click();
   await button('Approve').click();
   await sees(region('Your answer'), 'Your answer is queued');
 
