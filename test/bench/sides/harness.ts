@@ -23,21 +23,22 @@ export const newFolder = () => mkdtempSync(join(scratch, 'data-'));
 
 export const tunedServer = () => startServer({ directory: newFolder(), port: 0, uiPort: false });
 
-/** `temporal server start-dev` with a database file, and nothing else set. */
-export async function stockServer() {
+/** `temporal server start-dev` with a database file, and nothing else set but `more`. */
+export async function stockServer(...more) {
   const port = await freePort(0, 'Temporal');
   const flags = [
     '--headless',
     `--port=${port}`,
     `--db-filename=${join(newFolder(), 'temporal.db')}`,
     '--search-attribute=RefundState=Keyword',
+    ...more,
   ];
   const server = spawn(await resolveTemporal(), ['server', 'start-dev', ...flags], {
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   children.push(server);
   await once(server.stdout, 'data');
-  return { address: `127.0.0.1:${port}` };
+  return { address: `127.0.0.1:${port}`, stop: () => server.kill('SIGKILL') };
 }
 
 /** `module` is relative to this folder, and exports `open(settings)`, which returns a function that does one run. */

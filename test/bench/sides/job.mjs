@@ -5,7 +5,15 @@ import { shopWith } from './shop.mjs';
 const input = z.object({ orderId: z.string(), amount: z.int().positive() });
 
 /** The benchmark's refund. `steps` adds sources up to that many steps, and `draftBytes` pads the draft. */
-export function refundJob({ name = `refund_${process.pid}`, quick, steps = 3, draftBytes = 0, auto, ...settings }) {
+export function refundJob({
+  name = `refund_${process.pid}`,
+  queue,
+  quick,
+  steps = 3,
+  draftBytes = 0,
+  auto,
+  ...settings
+}) {
   const shop = shopWith(settings);
   const Order = z.object({ id: z.string(), paid: z.int(), shipped: z.boolean() });
   const order = source({ name: 'read_order', input, output: Order, quick, read: shop.readOrder });
@@ -25,6 +33,7 @@ export function refundJob({ name = `refund_${process.pid}`, quick, steps = 3, dr
   });
   return job({
     name,
+    queue,
     input,
     key: ({ orderId }) => orderId,
     steps: { order, rule, ...Object.fromEntries(more.map((name) => [name, ruleNamed(name)])), draft },
