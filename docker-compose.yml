@@ -190,6 +190,7 @@ configs:
       history.timerProcessorMaxPollRPS: [{ value: 1000 }]
       matching.numTaskqueueReadPartitions: [{ value: 1 }]
       matching.numTaskqueueWritePartitions: [{ value: 1 }]
+      matching.autoEnableV2: [{ value: true }]
       frontend.namespaceRPS.visibility: [{ value: 100 }]
       frontend.enableServerVersionCheck: [{ value: false }]
 

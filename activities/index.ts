@@ -22,7 +22,7 @@ export type Activities = { [Name in keyof Calls]: (call: Call<Name>) => Promise<
 
 async function prepare(job: Job, input: Json): Promise<Preparation> {
   try {
-    return await job.prepare(input as never);
+    return { ...(await job.prepare(input as never)), queue: job.queue };
   } catch (error) {
     return { error: messageOf(error) };
   }

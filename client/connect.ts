@@ -47,7 +47,9 @@ export function clientOn(
     const checked = checkStartOptions(options);
     const name = typeof job === 'string' ? job.trim() : job.name;
     const handle = typeof job === 'string' ? context.localJobs.get(name) : job;
-    const prepared = await (handle ? handle.prepare(input as never) : prepareByName(name, input));
+    const prepared = handle
+      ? { ...(await handle.prepare(input as never)), queue: handle.queue }
+      : await prepareByName(name, input);
     const started = await startRun(context, name, prepared, checked);
     return { ...started, result: explaining(() => awaitResult(context, started.runId, name)) };
   }

@@ -13,7 +13,7 @@ import {
 } from '@temporalio/workflow';
 import { type Call, type Calls, FAILURES, type Reply } from './core/protocol/activities.js';
 import { WORKFLOWS } from './core/protocol/names.js';
-import { PRIORITIES } from './core/protocol/priorities.js';
+import { priorityOf } from './core/protocol/priorities.js';
 import type { Problem } from './core/protocol/record.js';
 import type { Delivery } from './core/review/executor.js';
 import { CountersignError } from './core/values/error.js';
@@ -63,7 +63,8 @@ export function callRemote<Name extends keyof Calls>(
   options: Pick<ActivityOptions, 'summary' | 'retry' | 'startToCloseTimeout' | 'cancellationType'>,
   delivery?: Delivery,
 ): Promise<Reply<Name>> {
-  const priority = workflowInfo().workflowType === WORKFLOWS.job ? PRIORITIES.jobActivity : undefined;
+  const info = workflowInfo();
+  const priority = info.workflowType === WORKFLOWS.job ? priorityOf('jobActivity', info) : undefined;
   return scheduleActivity(name, delivery ? [call, delivery] : [call], {
     heartbeatTimeout: HEARTBEAT_TIMEOUT_MS,
     priority,

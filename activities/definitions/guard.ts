@@ -20,6 +20,8 @@ export interface GuardOptions<Name, In extends z.ZodType, Sources extends Record
   name: Name;
   /** Tells a model what the tool is for. */
   description?: string;
+  /** As for a job. Give one to many guards, since each queue costs a worker memory and polls. */
+  queue?: string;
   /** The tool's arguments, which are the draft. */
   input: In;
   /** The business key, for runs that are started without one. The default is a hash of the arguments. */
@@ -42,6 +44,7 @@ const DRAFT_STEP = 'call';
 const Options = options({
   name: Name,
   description: z.string('text').optional(),
+  queue: Name.optional(),
   input: z.custom<z.ZodType>(),
   key: callable<(input: unknown) => string>().optional(),
   sources: named(AnyTask, { least: 0, most: BOUNDS.steps - 1, key: z.string() }).default({}),

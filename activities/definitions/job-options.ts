@@ -120,6 +120,8 @@ export interface JobOptions<Name, In extends z.ZodType, Tasks extends Steps>
   name: Name;
   /** Tells callers what the job is for. */
   description?: string;
+  /** Jobs that name the same queue share its workers and their slots. The default is a queue of its own. */
+  queue?: string;
   input: In;
   /** The business key. A key runs once. The default is a hash of the input. */
   key?(input: z.output<In>): string;

@@ -42,6 +42,7 @@ const LongCheck = options({
 const Options = options({
   name: Name,
   description: z.string('text').optional(),
+  queue: Name.optional(),
   input: z.custom<z.ZodType>(),
   key: callable<(input: unknown) => string>().optional(),
   steps: named(AnyTask, { most: BOUNDS.steps, key: z.string() }),
@@ -60,7 +61,7 @@ const Options = options({
 });
 
 export function buildJob(read: z.output<typeof Options>): Job {
-  const { name, description, input, plan, review, budget, concurrency } = read;
+  const { name, description, queue, input, plan, review, budget, concurrency } = read;
   checkJobInput(input);
   const steps = read.steps as Steps;
   const ordered = orderSteps(steps);
@@ -93,7 +94,7 @@ export function buildJob(read: z.output<typeof Options>): Job {
     moneySchemas: moneySchemasOf(input, ordered, steps.draft),
   };
   return {
-    ...{ ...acting, kind: 'job' as const, name, description, input, steps, tasks, checks, spec },
+    ...{ ...acting, kind: 'job' as const, name, description, queue, input, steps, tasks, checks, spec },
     plan: typeof plan === 'function' ? (plan as Job['plan']) : undefined,
     prepare: (raw) => prepareInput(name, input, read.key, raw),
     describe() {

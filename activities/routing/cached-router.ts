@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { Runtime } from '@temporalio/worker';
+import { memoryIdOf } from '../../workflows/core/protocol/names.js';
 import { choose } from '../../workflows/core/routing/choose.js';
 import { tidyOutcome } from '../../workflows/core/routing/messages.js';
 import { isDeclared, type TaskMemory } from '../../workflows/core/routing/state.js';
@@ -20,10 +21,13 @@ export interface CachedStrategy extends Router {
   flush(): Promise<void>;
 }
 
-/** Chooses from this worker's own copy of the memory, which it keeps in step with the workflow in the background. */
-export function cachedRouter(client: Client, taskQueue: string): CachedStrategy {
+/**
+ * Chooses from this worker's own copy of the memory, which it keeps in step with the workflow in the background.
+ * The memory is named after `ownQueue`, and a new one starts on `taskQueue`.
+ */
+export function cachedRouter(client: Client, ownQueue: string, taskQueue = ownQueue): CachedStrategy {
   const closing = new AbortController();
-  const remote = remoteMemory(client, taskQueue, closing.signal);
+  const remote = remoteMemory(client, { workflowId: memoryIdOf(ownQueue), taskQueue }, closing.signal);
   const copy = new MemoryCopy(remote);
   const declared = new WeakSet<TaskMemory>();
   const failures = { read: 0, send: 0 };
@@ -40,7 +44,7 @@ export function cachedRouter(client: Client, taskQueue: string): CachedStrategy 
     } catch (error) {
       if (closing.signal.aborted) return;
       if (++failures[kind] !== FAILURES_BEFORE_WARNING) return;
-      const details = { taskQueue, call: kind, cause: messageOf(error) };
+      const details = { workflowId: memoryIdOf(ownQueue), call: kind, cause: messageOf(error) };
       Runtime.instance().logger.warn(
         "The strategy memory is out of reach. Tasks go on from this worker's copy.",
         details,

@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
-import { memoryIdOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
+import { type Placed, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { count, newsOf, openJournal } from '../../workflows/core/routing/journal.js';
 import {
   type Batch,
@@ -13,7 +13,7 @@ import {
 
 const CALL_MS = 5000;
 
-/** The memory workflow of one task queue, as a worker calls it. */
+/** The memory workflow, as a worker calls it. */
 export interface RemoteMemory {
   /** The first batch starts the workflow. */
   send(batch: Batch): Promise<unknown>;
@@ -24,8 +24,7 @@ export interface RemoteMemory {
 }
 
 /** `closing` ends reads only, since a worker sends its last outcomes as it closes. */
-export function remoteMemory(client: Client, taskQueue: string, closing: AbortSignal): RemoteMemory {
-  const workflowId = memoryIdOf(taskQueue);
+export function remoteMemory(client: Client, { workflowId, taskQueue }: Placed, closing: AbortSignal): RemoteMemory {
   const handle = client.workflow.getHandle(workflowId);
   const context = { type: 'workflow', namespace: client.options.namespace, workflowId } as const;
   const start = { workflowId, taskQueue, signal: MEMORY_SIGNALS.report, staticSummary: 'Strategy memory' };

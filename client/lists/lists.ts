@@ -19,7 +19,7 @@ import type { Page, PendingFilter, PendingRequest, RunFilter, RunSummary } from 
 const { job: JOB, state: STATE, people: PEOPLE, requests: REQUESTS } = ATTRIBUTES;
 export const REQUEST_ID = /^[a-z0-9]{8}$/;
 const RUNNING = `ExecutionStatus = 'Running'`;
-const INTERRUPTED_IN_ACTION = `${among(STATE.name, MID_ACTION_STATES)} AND ${among('ExecutionStatus', INTERRUPTED_STATUSES)}`;
+export const INTERRUPTED_IN_ACTION = `${among(STATE.name, MID_ACTION_STATES)} AND ${among('ExecutionStatus', INTERRUPTED_STATUSES)}`;
 /** The index is written a moment after the run. */
 const LOOKUP_WAITS_MS = [100, 400, 1000];
 

@@ -4,7 +4,8 @@ import type { Client } from '@temporalio/client';
 import { taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { shorten } from '../../workflows/core/values/json.js';
 import type { ClientContext } from '../temporal/context.js';
-import { among, type Listed, literal, search } from '../temporal/search.js';
+import { readRosters } from '../temporal/rosters.js';
+import { among, type Listed, search } from '../temporal/search.js';
 
 export interface StuckRun {
   runId: string;
@@ -45,9 +46,17 @@ async function causeOf({ temporal }: ClientContext, { workflowId, runId }: Liste
   return 'Its workflow task keeps failing.';
 }
 
-export async function countStuck(temporal: Client, job?: string): Promise<number> {
-  const scope = job ? `TaskQueue = ${literal(taskQueueOf(job.trim()))}` : OURS;
+/** On these queues, or on all. */
+export async function countStuckOn(temporal: Client, queues?: string[]): Promise<number> {
+  const scope = queues ? among('TaskQueue', queues) : OURS;
   return temporal.workflow.count(`${FAILING} AND ${scope}`).then(({ count }) => count, unlessUnreported(0));
+}
+
+/** The index does not know a review's job, so the count includes the jobs that share a queue with this one. */
+export async function countStuck(temporal: Client, job?: string): Promise<number> {
+  if (!job) return countStuckOn(temporal);
+  const shared = (await readRosters(temporal)).filter(({ jobs }) => jobs.includes(job.trim()));
+  return countStuckOn(temporal, [taskQueueOf(job.trim()), ...new Set(shared.map(({ taskQueue }) => taskQueue))]);
 }
 
 /** The newest of them. `more` says that there are others. */

@@ -27,10 +27,12 @@ const DONE: Record<Steering['change'], string> = {
 const jobOf = (taskQueue: string): string =>
   taskQueue.startsWith(taskQueueOf('')) ? taskQueue.slice(taskQueueOf('').length) : taskQueue;
 
+/** The queues that the memories are named after, which a job keeps when it shares another. */
 async function listQueues(temporal: Client): Promise<string[]> {
   const query = `WorkflowType = '${WORKFLOWS.memory}' AND ExecutionStatus = 'Running'`;
   const queues = new Set<string>();
-  for await (const { taskQueue } of temporal.workflow.list({ query })) queues.add(taskQueue);
+  for await (const { workflowId } of temporal.workflow.list({ query }))
+    queues.add(workflowId.slice(memoryIdOf('').length));
   return [...queues].sort();
 }
 

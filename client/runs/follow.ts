@@ -42,11 +42,11 @@ export async function* watchRun(
   }
 }
 
-async function failWithoutWorker(context: ClientContext, taskQueue: string, signal: AbortSignal): Promise<never> {
+async function failWithoutWorker(context: ClientContext, job: string, signal: AbortSignal): Promise<never> {
   for (let giveUpAt = 0; ; ) {
     await sleep(WORKER_CHECK_MS, undefined, { signal, ref: false });
-    if (await context.isServed(taskQueue)) giveUpAt = Date.now() + WORKER_PATIENCE_MS;
-    else if (Date.now() > giveUpAt) throw noWorker(taskQueue);
+    if (await context.queueOf(job)) giveUpAt = Date.now() + WORKER_PATIENCE_MS;
+    else if (Date.now() > giveUpAt) throw noWorker(taskQueueOf(job));
   }
 }
 
@@ -56,7 +56,7 @@ async function closedWhileServed(context: ClientContext, runId: string, job: str
   try {
     return await Promise.race([
       context.temporal.withAbortSignal(over.signal, () => readClosed(context, { runId })),
-      failWithoutWorker(context, taskQueueOf(job), over.signal),
+      failWithoutWorker(context, job, over.signal),
     ]);
   } finally {
     over.abort();

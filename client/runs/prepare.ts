@@ -1,9 +1,10 @@
 /** Has a worker check inputs, for a client that knows only a job's name. */
 
 import { randomUUID } from 'node:crypto';
-import { TimeoutFailure, WorkflowFailedError } from '@temporalio/client';
-import { taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
-import { PRIORITIES } from '../../workflows/core/protocol/priorities.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, TimeoutFailure, WorkflowFailedError } from '@temporalio/client';
+import { inputCheckIdOf, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
+import { priorityOf } from '../../workflows/core/protocol/priorities.js';
 import type { JobDescription, Preparation, Prepared } from '../../workflows/core/protocol/start.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
@@ -12,9 +13,11 @@ import { refuse } from '../../workflows/core/values/options.js';
 import type { ClientContext } from '../temporal/context.js';
 import { noWorker, SilentWorker } from '../temporal/faults.js';
 import { poll } from '../temporal/poll.js';
+import { untilAborted } from '../temporal/until-aborted.js';
 
 const BATCH = { inputs: 200, bytes: 512 * 1024 };
 const TIMEOUT_MS = 15_000;
+const SILENCE_MS = 2000;
 /** A worker that has just started needs a moment to begin polling. */
 const WAITS_FOR_WORKER_MS = [200, 800];
 
@@ -24,26 +27,27 @@ interface Batch {
   prepared: Promise<Preparation[]>;
 }
 
-async function awaitWorker(context: ClientContext, taskQueue: string): Promise<void> {
-  if (!(await poll(WAITS_FOR_WORKER_MS, () => context.isServed(taskQueue)))) throw noWorker(taskQueue);
+type Question = { workflow: string; summary: string; call: { job: string; inputs?: unknown[] } };
+
+async function awaitWorker(context: ClientContext, job: string): Promise<string> {
+  const taskQueue = await poll(WAITS_FOR_WORKER_MS, () => context.queueOf(job));
+  if (!taskQueue) throw noWorker(taskQueueOf(job));
+  return taskQueue;
 }
 
-async function askWorker<Reply>(
-  context: ClientContext,
-  workflow: string,
-  summary: string,
-  call: { job: string; inputs?: unknown[] },
+async function askOn<Reply>(
+  temporal: Client,
+  taskQueue: string,
+  { workflow, summary, call }: Question,
 ): Promise<Reply> {
-  const { job } = call;
-  const taskQueue = taskQueueOf(job);
+  const placed = { workflowId: inputCheckIdOf(call.job, randomUUID()), taskQueue };
   try {
-    return await context.temporal.workflow.execute(workflow, {
-      workflowId: `check-input:${job}:${randomUUID()}`,
-      taskQueue,
+    return await temporal.workflow.execute(workflow, {
+      ...placed,
       args: [call],
       workflowExecutionTimeout: TIMEOUT_MS,
-      priority: PRIORITIES.inputCheck,
-      staticSummary: `${job}: ${summary}`,
+      priority: priorityOf('inputCheck', placed),
+      staticSummary: `${call.job}: ${summary}`,
     });
   } catch (error) {
     throw error instanceof WorkflowFailedError && error.cause instanceof TimeoutFailure
@@ -52,10 +56,38 @@ async function askWorker<Reply>(
   }
 }
 
-export async function describeByName(context: ClientContext, job: string): Promise<JobDescription> {
-  await awaitWorker(context, taskQueueOf(job));
-  return askWorker(context, WORKFLOWS.describe, 'describe the input', { job });
+/** Temporal still lists the workers of a queue that the job has just left, so a silence is asked about elsewhere too. */
+async function askWorker<Reply>(context: ClientContext, taskQueue: string, question: Question): Promise<Reply> {
+  const over = new AbortController();
+  const ask = (queue: string): Promise<Reply> =>
+    untilAborted(context.temporal, over.signal, () => askOn<Reply>(context.temporal, queue, question));
+  async function askElsewhere(): Promise<Reply> {
+    const { job } = question.call;
+    await sleep(SILENCE_MS, undefined, { signal: over.signal });
+    const own = (await context.isServed(taskQueueOf(job))) ? [taskQueueOf(job)] : [];
+    const others = new Set([...own, ...(await context.sharedQueuesOf(job))].filter((queue) => queue !== taskQueue));
+    return Promise.any([...others].map(ask));
+  }
+  const first = ask(taskQueue);
+  return Promise.race([first, askElsewhere().catch(() => first)]).finally(() => over.abort());
 }
+
+const describing = (job: string): Question => ({
+  workflow: WORKFLOWS.describe,
+  summary: 'describe the input',
+  call: { job },
+});
+
+export async function describeByName(context: ClientContext, job: string): Promise<JobDescription> {
+  return askWorker(context, await awaitWorker(context, job), describing(job));
+}
+
+/** Whether a worker with this job is really there. It takes seconds to say no. */
+export const repliesOn = (temporal: Client, taskQueue: string, job: string): Promise<boolean> =>
+  askOn(temporal, taskQueue, describing(job)).then(
+    () => true,
+    (error: unknown) => !(error instanceof SilentWorker),
+  );
 
 /** Inputs that arrive while a check is under way share the next one, so a file of them costs few workflows. */
 export function preparer(context: ClientContext): (job: string, input: unknown) => Promise<Prepared> {
@@ -68,10 +100,14 @@ export function preparer(context: ClientContext): (job: string, input: unknown) 
       if (filling.get(job)?.inputs === inputs) filling.delete(job);
     };
     const prepared = Promise.resolve(latest.get(job))
-      .then(() => awaitWorker(context, taskQueueOf(job)))
+      .then(() => awaitWorker(context, job))
       .finally(close)
-      .then(() =>
-        askWorker<Preparation[]>(context, WORKFLOWS.prepare, 'check inputs before their runs start', { job, inputs }),
+      .then((taskQueue) =>
+        askWorker<Preparation[]>(context, taskQueue, {
+          workflow: WORKFLOWS.prepare,
+          summary: 'check inputs before their runs start',
+          call: { job, inputs },
+        }),
       );
     latest.set(
       job,

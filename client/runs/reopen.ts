@@ -32,6 +32,7 @@ export async function reopen(
     { job, key, input, requester, settle },
     {
       workflowId: runId,
+      taskQueue: run.taskQueue,
       workflowIdReusePolicy: run.status.name === 'COMPLETED' ? 'ALLOW_DUPLICATE' : 'ALLOW_DUPLICATE_FAILED_ONLY',
       // It is listed from its start, whether or not a worker takes it up.
       memo: {

@@ -15,6 +15,7 @@ import {
   taskQueueOf,
   WORKFLOWS,
 } from '../../workflows/core/protocol/names.js';
+import { priorityOf } from '../../workflows/core/protocol/priorities.js';
 import type { JobStart, Prepared, StartMemo } from '../../workflows/core/protocol/start.js';
 import { peopleTokens } from '../../workflows/core/record/listing.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
@@ -27,7 +28,7 @@ import { type Generation, latestGeneration } from './generations.js';
 
 type Started = { runId: string; existing: boolean };
 
-interface Listing extends Pick<WorkflowOptions, 'workflowId' | 'workflowIdReusePolicy' | 'memo'> {
+interface Listing extends Pick<WorkflowOptions, 'workflowId' | 'taskQueue' | 'workflowIdReusePolicy' | 'memo'> {
   attributes: { key: (typeof ATTRIBUTES)[keyof typeof ATTRIBUTES]; value: string | string[] }[];
 }
 
@@ -41,7 +42,7 @@ export async function startJobWorkflow(
   try {
     await context.temporal.workflow.start(WORKFLOWS.job, {
       ...options,
-      taskQueue: taskQueueOf(job),
+      priority: priorityOf('run', options),
       args: [start],
       typedSearchAttributes: [{ key: ATTRIBUTES.job, value: job }, ...attributes] as SearchAttributePair[],
       staticSummary: shorten(`${job} \`${key.replaceAll('`', "'")}\``, 100),
@@ -115,6 +116,7 @@ export async function startRun(
       { job, key, input, requester, onBehalfOf },
       {
         workflowId: runId,
+        taskQueue: taskQueueOf(job, prepared.queue),
         workflowIdReusePolicy: 'REJECT_DUPLICATE',
         memo: { [MEMO.start]: { inputHash, sentHash, requester, onBehalfOf, callId } satisfies StartMemo },
         attributes: requester ? [{ key: ATTRIBUTES.people, value: peopleTokens([], [], requester) }] : [],

@@ -7,10 +7,11 @@ import { idOfKey } from './keys.js';
 /** Enough to tell a team's keys apart. */
 export const shortIdOf = (key: KeyObject): string => idOfKey(key).slice(0, 8);
 
-export function identityWith(keys: KeyObject[]): string {
+/** `mark` names its jobs on a shared queue. */
+export function identityWith(keys: KeyObject[], mark = ''): string {
   const ids = [...new Set(keys.map(shortIdOf))].sort();
   // Temporal on Postgres takes 255 bytes.
-  return `${process.pid}@${hostname().slice(0, 100)}${ids.length > 0 ? ` keys:${ids.slice(0, 12)}` : ''}`;
+  return `${process.pid}@${hostname().slice(0, 100 - mark.length)}${mark}${ids.length > 0 ? ` keys:${ids.slice(0, 12)}` : ''}`;
 }
 
 export const keyIdsIn = (identity: string): string[] => / keys:(\S+)$/.exec(identity)?.[1]?.split(',') ?? [];

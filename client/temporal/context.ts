@@ -6,9 +6,11 @@ import { jobOfRun, taskQueueOf } from '../../workflows/core/protocol/names.js';
 import type { JobHandle } from '../../workflows/core/protocol/start.js';
 import { Restarts } from '../runs/restarts.js';
 import { isUnanswered, noWorker, SilentWorker } from './faults.js';
+import { pollersOf } from './pollers.js';
+import { type Roster, readRosters, servedAmong } from './rosters.js';
 
-/** A poll lasts a minute, so a worker that has not begun one for longer than this is gone. */
-const POLLER_SILENCE_MS = 75_000;
+/** How long it is believed that a worker is there, and that none is. */
+const BELIEVED_MS = { served: 5000, unserved: 100 };
 /** The second is enough for a worker to replay a long history, or for a dead worker's sticky queue to be given up. */
 const QUERY_WAITS_MS = [2000, 8000];
 /** A worker in this very process is known to be alive, and can only be busy. */
@@ -31,12 +33,21 @@ export class ClientContext {
   readonly #served = new LRUCache<string, boolean>({
     max: 1000,
     fetchMethod: async (taskQueue, _stale, { options }) => {
-      const served = await this.#hasPollers(taskQueue);
-      options.ttl = served ? 5000 : 100;
+      const pollers = await pollersOf(this.temporal, taskQueue).catch(() => undefined);
+      // Where the server does not say, as the time-skipping one does not, time-outs decide.
+      const served = pollers?.length !== 0;
+      options.ttl = served ? BELIEVED_MS.served : BELIEVED_MS.unserved;
       return served;
     },
-    ttl: 5000,
+    ttl: BELIEVED_MS.served,
   });
+  /** One entry, so that questions about many jobs share a reading. */
+  readonly #rosters = new LRUCache<'served', Roster[]>({
+    max: 1,
+    fetchMethod: async () => servedAmong(this.temporal, await readRosters(this.temporal)),
+    ttl: BELIEVED_MS.unserved,
+  });
+  readonly #sharedBy = new LRUCache<string, string>({ max: 1000, ttl: BELIEVED_MS.served });
 
   constructor(temporal: Client, localJobs: JobHandle[] = []) {
     this.temporal = temporal;
@@ -47,8 +58,27 @@ export class ClientContext {
   }
 
   async isServed(taskQueue: string): Promise<boolean> {
-    if ([...this.localJobs.keys()].some((job) => taskQueueOf(job) === taskQueue)) return true;
+    if ([...this.localJobs.values()].some(({ name, queue }) => taskQueueOf(name, queue) === taskQueue)) return true;
     return (await this.#served.fetch(taskQueue)) ?? false;
+  }
+
+  /** The lists of jobs that workers of shared queues have now, the newest first. */
+  rosters(): Promise<Roster[]> {
+    return this.#rosters.forceFetch('served');
+  }
+
+  async sharedQueuesOf(job: string): Promise<string[]> {
+    return (await this.rosters()).flatMap(({ taskQueue, jobs }) => (jobs.includes(job) ? taskQueue : []));
+  }
+
+  /** A queue where a worker has the job, if any has. */
+  async queueOf(job: string): Promise<string | undefined> {
+    const known = this.#sharedBy.get(job);
+    if (known) return known;
+    if (await this.isServed(taskQueueOf(job))) return taskQueueOf(job);
+    const [shared] = await this.sharedQueuesOf(job);
+    this.#sharedBy.set(job, shared);
+    return shared;
   }
 
   /** Waits for a query's reply, and throws `no_worker` if none comes. */
@@ -80,16 +110,5 @@ export class ClientContext {
       if (error instanceof QueryRejectedError) return CLOSED;
       throw error;
     }
-  }
-
-  async #hasPollers(name: string): Promise<boolean> {
-    const { workflowService, options } = this.temporal;
-    const request = { namespace: options.namespace, taskQueue: { name }, taskQueueType: 1 };
-    const described = await workflowService.describeTaskQueue(request).catch(() => undefined);
-    // Where the server does not say, as the time-skipping one does not, time-outs decide.
-    if (!described) return true;
-    return described.pollers.some(
-      ({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds ?? 0) * 1000 < POLLER_SILENCE_MS,
-    );
   }
 }

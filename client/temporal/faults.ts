@@ -8,6 +8,7 @@ const GRPC = {
   cancelled: 1,
   invalid: 3,
   deadline: 4,
+  notFound: 5,
   denied: 7,
   busy: 8,
   noPoller: 9,
@@ -99,3 +100,6 @@ export function isIdTooLong(error: unknown): boolean {
 export function unlessNotFound(error: unknown): undefined {
   if (!(error instanceof WorkflowNotFoundError)) throw error;
 }
+
+/** For calls whose fault the SDK leaves as the server gave it, such as fetching a history. */
+export const isNotFound = (error: unknown): boolean => grpcCauseOf(error)?.code === GRPC.notFound;

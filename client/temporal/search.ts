@@ -96,3 +96,22 @@ export async function search(
     nextPageToken: tokenOf(Buffer.from(page.nextPageToken)),
   };
 }
+
+const MOST_QUEUES = 200;
+
+/** The queues of the workflows that match, but for `known`. The index cannot group by queue, so each page leaves out those found so far. */
+export async function queuesWith(
+  context: { temporal: Client },
+  conditions: string[],
+  known: string[] = [],
+): Promise<string[]> {
+  const queues = new Set<string>();
+  for (let more = true; more && queues.size < MOST_QUEUES; ) {
+    const seen = [...known, ...queues];
+    const others = seen.length > 0 && `TaskQueue NOT IN (${seen.map(literal).join(', ')})`;
+    const { items, nextPageToken } = await search(context, [...conditions, others]);
+    for (const { taskQueue } of items) queues.add(taskQueue);
+    more = nextPageToken !== undefined;
+  }
+  return [...queues];
+}

@@ -28,6 +28,8 @@ const SETTINGS = {
   'history.timerProcessorMaxPollRPS': 10_000,
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
+  // Jobs take turns on a shared queue. It changes only queues that have seen a fairness key.
+  'matching.autoEnableV2': true,
   'system.enableActivityEagerExecution': true,
   // As in production. The dev server would read the attributes' names from the database for every call.
   'system.forceSearchAttributesCacheRefreshOnRead': false,

@@ -3,6 +3,7 @@ import type { Services } from '../../activities/action/services.js';
 import { type Definition, Registry } from '../../activities/definitions/registry.js';
 import { type Activities, createActivities } from '../../activities/index.js';
 import { cachedRouter } from '../../activities/routing/cached-router.js';
+import type { Router } from '../../activities/routing/router.js';
 import type { StallWatch } from '../../activities/stalls/watch.js';
 import { readPublicKeys } from '../../client/signing/keys.js';
 import { delivered, serverAt, watchStalls } from './deliver.js';
@@ -28,12 +29,12 @@ export interface Attachment {
 }
 
 export function serve(
-  { definitions, client, taskQueue }: AttachOptions,
+  client: Client,
+  registry: Registry,
+  router: Router,
   services: Services,
   watch?: StallWatch,
 ): Attachment {
-  const registry = new Registry(definitions);
-  const router = cachedRouter(client, taskQueue);
   return {
     activities: delivered(createActivities(registry, router, services), client, watch),
     async close() {
@@ -48,6 +49,14 @@ export async function attach(options: AttachOptions): Promise<Attachment> {
   await ensureSearchAttributes(options.client.connection, options.client.options.namespace);
   const { connection } = options.client;
   const watch = connection instanceof Connection ? watchStalls(await serverAt(connection.options.address)) : undefined;
-  const { activities, close } = serve(options, servicesOn(options.client, keys), watch);
+  const { client, definitions, taskQueue } = options;
+  const registry = new Registry(definitions);
+  const { activities, close } = serve(
+    client,
+    registry,
+    cachedRouter(client, taskQueue),
+    servicesOn(client, keys),
+    watch,
+  );
   return { activities, close: () => close().finally(() => watch?.close()) };
 }

@@ -9,7 +9,7 @@ import type { Client } from '@temporalio/client';
 import type { Worker } from '@temporalio/worker';
 import { OVERTAKEN_QUERY } from '../../client/temporal/faults.js';
 
-type RunningWorkflow = Awaited<
+export type RunningWorkflow = Awaited<
   ReturnType<Awaited<ReturnType<(typeof Worker)['createWorkflowCreator']>>['createWorkflow']>
 >;
 

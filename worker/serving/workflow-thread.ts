@@ -9,6 +9,7 @@ import type { Client } from '@temporalio/client';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { Spares } from '../spares.js';
 import { stockWorkflows } from './bundle.js';
+import { leavingForeignRun } from './foreign-work.js';
 import { refusingOvertakenQueries } from './overtaken-queries.js';
 
 type Bundle = ReturnType<(typeof Worker)['getOrCreateBundle']>;
@@ -28,7 +29,7 @@ export class WorkflowThread {
   }
 
   /** Workflows can call locally only the activities of a thread's first worker, so that must be a job's. */
-  createWorker(options: WorkerOptions, temporal: Client): Promise<Worker> {
+  createWorker(options: WorkerOptions, temporal: Client, jobs: Set<string>): Promise<Worker> {
     const shared = this;
     class Sharing extends Worker {
       protected static override getOrCreateBundle: (typeof Worker)['getOrCreateBundle'] = (compiled, logger) =>
@@ -41,7 +42,11 @@ export class WorkflowThread {
         // A worker removes its own runs from the thread as it stops.
         return {
           createWorkflow: async (run) =>
-            refusingOvertakenQueries(await sandbox.createWorkflow(run), run.info, temporal),
+            refusingOvertakenQueries(
+              leavingForeignRun(await sandbox.createWorkflow(run), run.info, jobs),
+              run.info,
+              temporal,
+            ),
           destroy: async () => {},
         };
       };

@@ -61,6 +61,8 @@ export function withStandIns(job: Job, { agents = {}, action = () => {}, notify 
   for (const [name, standIn] of Object.entries(agents)) tasks.set(name, withAgents(tasks.get(name) as Task, standIn));
   return {
     ...job,
+    // It has its worker to itself.
+    queue: undefined,
     tasks,
     actions: action === 'real' ? job.actions : job.actions.map((real) => withAction(real, action)),
     notifiers: notify ? job.notifiers : new Map([...job.notifiers.keys()].map((channel) => [channel, () => {}])),

@@ -1,7 +1,8 @@
+import { workflowInfo } from '@temporalio/workflow';
 import { publish } from '../approval/publish.js';
 import { callLocal, problemOf } from '../call-activity.js';
 import type { ReviewStart } from '../core/protocol/activities.js';
-import { PRIORITIES } from '../core/protocol/priorities.js';
+import { priorityOf } from '../core/protocol/priorities.js';
 import { factOf, markStale, sourceNames } from '../core/review/facts.js';
 import { stepsToRedo } from '../core/review/faults.js';
 import { startReview } from '../review/review.js';
@@ -46,7 +47,8 @@ async function review(run: Run, more: () => Partial<ReviewStart>, maxRounds: num
   try {
     if (run.problems.some(({ code }) => code === 'job_changed')) await followChangedJob(run);
     const start = { spec: { ...run.spec.review, maxRounds, budget: budgetLeft(run) }, input: run.input, ...more() };
-    const { rounds, facts, ruling } = await startReview(start, run.state.record.rounds.length + 1, PRIORITIES.review);
+    const priority = priorityOf('review', workflowInfo());
+    const { rounds, facts, ruling } = await startReview(start, run.state.record.rounds.length + 1, priority);
     return adopt(run, rounds, facts, ruling);
   } catch (error) {
     return adopt(run, [nextRound(run, 'agents', { problems: [problemOf(error, 'review_failed')] })], run.facts);

@@ -1,9 +1,10 @@
 import {
   condition,
-  continueAsNew,
   defineQuery,
   defineSignal,
   log,
+  makeContinueAsNewFunc,
+  patched,
   setCurrentDetails,
   setHandler,
   workflowInfo,
@@ -29,6 +30,9 @@ export interface MemoryStart extends Carried {
   batchesPerRun?: number;
 }
 
+/** A name that Temporal refuses would stop the memory for good. */
+const isQueueName = (value: unknown): value is string => typeof value === 'string' && /^\w[\w./-]{0,99}$/.test(value);
+
 /** One line for a batch, however much of it is garbled. */
 function warnOf(garbled: unknown[]): void {
   if (garbled.length === 0) return;
@@ -41,13 +45,19 @@ export async function countersignMemory(start: MemoryStart = {}): Promise<never>
   const { batchesPerRun = BATCHES_PER_RUN } = start;
   const journal = openJournal(workflowInfo().runId, start);
   setHandler(defineSignal<[unknown]>(MEMORY_SIGNALS.report), (batch) => warnOf(count(journal, batch)));
+  let taskQueue: string | undefined;
+  setHandler(defineSignal<[unknown]>(MEMORY_SIGNALS.move), (to) => {
+    // A worker of 0.1.0 may have passed over this signal.
+    if (isQueueName(to) && to !== workflowInfo().taskQueue && patched('memory-moves')) taskQueue = to;
+  });
   setHandler(defineQuery<News, [NewsQuestion]>(MEMORY_QUERIES.news), (question) => newsOf(journal, question));
   setHandler(defineQuery<StatisticsPage, [string?]>(MEMORY_QUERIES.statistics), (from) =>
     statistics(journal.memory, from ?? undefined),
   );
-  setCurrentDetails('What has been learned about the agents of this task queue. The `statistics` query shows it.');
+  setCurrentDetails('What has been learned about the agents. The `statistics` query shows it.');
 
   const isFull = (): boolean => journal.batches.length >= batchesPerRun || journal.entries >= ENTRIES_PER_RUN;
-  await condition(() => isFull() || workflowInfo().continueAsNewSuggested);
-  return continueAsNew<typeof countersignMemory>({ ...carry(journal), batchesPerRun: start.batchesPerRun });
+  await condition(() => isFull() || taskQueue !== undefined || workflowInfo().continueAsNewSuggested);
+  const continueAsNew = makeContinueAsNewFunc<typeof countersignMemory>({ taskQueue });
+  return continueAsNew({ ...carry(journal), batchesPerRun: start.batchesPerRun });
 }

@@ -8,7 +8,7 @@ export function addWorkerCommand(program: Command): void {
     .argument('<job-files...>', 'TypeScript or JavaScript files that export jobs')
     .option(
       '--slots <number>',
-      "how many of a job's tasks and actions run at once (default: 100)",
+      "how many of a queue's tasks and actions run at once (default: 100)",
       wholeNumber(1, 10_000),
     )
     .option(

@@ -6,6 +6,7 @@ import type { Countersign } from '../../../client/types.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import { freePort } from '../../ports.js';
 import { loadJobs } from '../../serving/load-jobs.js';
+import { rostersOf } from '../../serving/shared-queues.js';
 import { startWorker } from '../../serving/start-worker.js';
 import { serveHealth } from '../../telemetry/health.js';
 import { installRuntime } from '../../telemetry/runtime.js';
@@ -59,7 +60,7 @@ export async function serveJobs(files: string[], options: ServeOptions): Promise
   const stopping = stopRequested();
   try {
     const worker = await startWorker({ jobs, address, namespace, slots, publicKeys });
-    const stopGauge = metrics ? gaugeWaiting(worker.client, names, log) : undefined;
+    const stopGauge = metrics ? gaugeWaiting(worker.client, rostersOf(jobs), log) : undefined;
     ready = () => probe(worker.client);
     const places = { health: health && hostAndPort(host, health.port), metrics };
     log.info({ jobs: names, keys: keys.map(shortIdOf), ...places }, `Serving ${names.join(', ')}`);

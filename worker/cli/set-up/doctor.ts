@@ -5,7 +5,8 @@ import { connect } from '../../../client/connect.js';
 import { listStuck } from '../../../client/lists/stuck.js';
 import { ClientContext } from '../../../client/temporal/context.js';
 import { explained } from '../../../client/temporal/faults.js';
-import { literal, search } from '../../../client/temporal/search.js';
+import type { Roster } from '../../../client/temporal/rosters.js';
+import { literal, queuesWith } from '../../../client/temporal/search.js';
 import type { ConnectOptions } from '../../../client/types.js';
 import { taskQueueOf, WORKFLOWS } from '../../../workflows/core/protocol/names.js';
 import {
@@ -15,13 +16,12 @@ import {
   removeSpareColumns,
 } from '../../serving/search-attributes.js';
 import type { Finding, Result } from './finding.js';
-import { checkSigning } from './signing-modes.js';
+import { checkSigning, LINGERING } from './signing-modes.js';
 
 const CHECK_MS = 20_000;
 const DAY_SECONDS = 86_400;
 /** The most that Temporal Cloud keeps. */
 const SHORT_RETENTION_DAYS = 90;
-const MOST_QUEUES = 200;
 
 function failed(error: unknown): Result[] {
   const fault = explained(error) as Error;
@@ -62,18 +62,8 @@ async function checkRetention({ temporal }: ClientContext): Promise<Result[]> {
   return [{ status: 'warn', message: message.join('\n') }];
 }
 
-/** The index cannot group by queue, so each page leaves out the queues found so far. */
-async function queuesOf(context: ClientContext, workflowType: string): Promise<string[]> {
-  const queues = new Set<string>();
-  const running = [`WorkflowType = ${literal(workflowType)}`, `ExecutionStatus = 'Running'`];
-  for (let more = true; more && queues.size < MOST_QUEUES; ) {
-    const others = queues.size > 0 && `TaskQueue NOT IN (${[...queues].map(literal).join(', ')})`;
-    const { items, nextPageToken } = await search(context, [...running, others]);
-    for (const { taskQueue } of items) queues.add(taskQueue);
-    more = nextPageToken !== undefined;
-  }
-  return [...queues];
-}
+const queuesOf = (context: ClientContext, workflowType: string): Promise<string[]> =>
+  queuesWith(context, [`WorkflowType = ${literal(workflowType)}`, `ExecutionStatus = 'Running'`]);
 
 interface Queues {
   queues: string[];
@@ -82,8 +72,24 @@ interface Queues {
 }
 
 async function findQueues(context: ClientContext, jobs: string[]): Promise<Queues> {
-  const needed = new Set([...jobs.map((job) => taskQueueOf(job.trim())), ...(await queuesOf(context, WORKFLOWS.job))]);
-  return { needed, queues: [...new Set([...needed, ...(await queuesOf(context, WORKFLOWS.memory))])].sort() };
+  const named = await Promise.all(
+    jobs.map(async (job) => (await context.queueOf(job.trim())) ?? taskQueueOf(job.trim())),
+  );
+  const needed = new Set([...named, ...(await queuesOf(context, WORKFLOWS.job))]);
+  const shared = (await context.rosters()).map(({ taskQueue }) => taskQueue);
+  return {
+    needed,
+    queues: [...new Set([...needed, ...shared, ...(await queuesOf(context, WORKFLOWS.memory))])].sort(),
+  };
+}
+
+/** As they do while a deploy adds or removes a job. */
+function differenceOn(queue: string, rosters: Roster[]): Result | undefined {
+  const lists = rosters.flatMap(({ taskQueue, jobs }) => (taskQueue === queue ? [jobs] : []));
+  const uneven = [...new Set(lists.flat())].filter((job) => !lists.every((jobs) => jobs.includes(job)));
+  if (uneven.length === 0) return undefined;
+  const message = `Only some workers of ${queue} have ${uneven.sort().join(', ')}, so that work is slow and can lose attempts. Give them all the same jobs. ${LINGERING}`;
+  return { status: 'warn', message };
 }
 
 async function checkWorkers(context: ClientContext, { queues, needed }: Queues): Promise<Result[]> {
@@ -93,8 +99,10 @@ async function checkWorkers(context: ClientContext, { queues, needed }: Queues):
   // A client gives workers the benefit of the doubt where the server will not say. Here that is a finding.
   const { workflowService, options } = context.temporal;
   await workflowService.describeTaskQueue({ namespace: options.namespace, taskQueue: { name: queues[0] } });
+  const rosters = await context.rosters();
   const check = async (queue: string): Promise<Result> => {
-    if (await context.isServed(queue)) return { status: 'ok', message: `A worker serves ${queue}.` };
+    if (await context.isServed(queue))
+      return differenceOn(queue, rosters) ?? { status: 'ok', message: `A worker serves ${queue}.` };
     if (needed.has(queue)) {
       return { status: 'fail', message: `No worker serves ${queue}. Start one with: countersign worker FILE` };
     }

@@ -1,12 +1,11 @@
 import { keyIdsIn } from '../../../client/signing/worker-identity.js';
 import type { ClientContext } from '../../../client/temporal/context.js';
-import { taskQueueOf } from '../../../workflows/core/protocol/names.js';
+import { POLLER_SILENCE_MS, pollersOf } from '../../../client/temporal/pollers.js';
+import { isShared, taskQueueOf } from '../../../workflows/core/protocol/names.js';
 import type { Result } from './finding.js';
 
-/** A poll lasts a minute, and Temporal lists a worker for some minutes after its last. */
-const GONE_MS = 75_000;
 /** Without this, a restart that has just given every worker the key would seem to have failed. */
-const LINGERING = `A worker that has stopped is counted for up to ${GONE_MS / 1000} seconds more.`;
+export const LINGERING = `A worker that has stopped is counted for up to ${POLLER_SILENCE_MS / 1000} seconds more.`;
 
 function modeOf(job: string, identities: string[]): Result {
   const plain = identities.filter((identity) => keyIdsIn(identity).length === 0);
@@ -30,11 +29,9 @@ function modeOf(job: string, identities: string[]): Result {
 export async function checkSigning({ temporal }: ClientContext, queues: string[]): Promise<Result[]> {
   const prefix = taskQueueOf('');
   const check = async (name: string): Promise<Result[]> => {
-    const request = { namespace: temporal.options.namespace, taskQueue: { name }, taskQueueType: 1 };
-    const identities = (await temporal.workflowService.describeTaskQueue(request)).pollers
-      .filter(({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds ?? 0) * 1000 < GONE_MS)
-      .map(({ identity }) => identity ?? '');
-    return identities.length > 0 ? [modeOf(name.slice(prefix.length), identities)] : [];
+    const identities = await pollersOf(temporal, name);
+    const subject = isShared(name) ? `Each job on ${name}` : name.slice(prefix.length);
+    return identities.length > 0 ? [modeOf(subject, identities)] : [];
   };
-  return (await Promise.all(queues.filter((queue) => queue.startsWith(prefix)).map(check))).flat();
+  return (await Promise.all(queues.filter((queue) => queue.startsWith(prefix) || isShared(queue)).map(check))).flat();
 }

@@ -11,6 +11,8 @@ export const WORKFLOWS = {
   bookmark: 'countersignBookmark',
   /** Nor this one, which is open for as long as an agent's token stands. */
   token: 'countersignToken',
+  /** Nor this one, whose signals say which jobs share which queue. */
+  rosters: 'countersignRosters',
   memory: 'countersignMemory',
   keeper: 'countersignKeeper',
   notices: 'countersignNotices',
@@ -23,6 +25,7 @@ export const SIGNALS = {
   turn: 'countersign.turn',
   /** From a worker: an action has ended after all. */
   late: 'countersign.late',
+  roster: 'countersign.roster',
 } as const;
 
 export const QUERIES = {
@@ -50,10 +53,16 @@ export const MEMO = {
   token: 'countersign.token',
 } as const;
 
-/** Each job has a queue of its own, so a queue without pollers means that no worker serves the job. */
-export const taskQueueOf = (job: string): string => `countersign/${job}`;
+const OWN_QUEUE = 'countersign/';
+const SHARED_QUEUE = 'countersign-shared/';
 
-/** There is one strategy memory for each task queue. */
+/** A job has a queue of its own, unless it names one to share. */
+export const taskQueueOf = (job: string, queue?: string): string =>
+  queue === undefined ? OWN_QUEUE + job : SHARED_QUEUE + queue;
+
+export const isShared = (taskQueue: string): boolean => taskQueue.startsWith(SHARED_QUEUE);
+
+/** A job's strategy memory is named after the job's own queue, wherever it runs. A team's worker has one for its queue. */
 export const memoryIdOf = (taskQueue: string): string => `memory:${taskQueue}`;
 
 /** Temporal on Postgres takes no longer id. */
@@ -85,6 +94,19 @@ export const storedRunIdsOf = (job: string, key: string, generation: number): st
 ];
 
 export const jobOfRun = (runId: string): string => runId.split(/[~/]/, 1)[0] as string;
+
+export interface Placed {
+  workflowId: string;
+  taskQueue: string;
+}
+
+export const inputCheckIdOf = (job: string, unique: string): string => `check-input:${job}:${unique}`;
+
+/** Whose run, review or input check it is. A job's own queue says so whatever the id. */
+export const jobOfWorkflow = ({ workflowId, taskQueue }: Placed): string =>
+  taskQueue.startsWith(OWN_QUEUE)
+    ? taskQueue.slice(OWN_QUEUE.length)
+    : (/^(?:review-\d+:|check-input:)?([^~/:]*)/.exec(workflowId)?.[1] as string);
 
 /** `name` is the key, or what a long one was shortened to. */
 export function partsOfRunId(runId: string): { generation: number; name: string } {

@@ -11,6 +11,8 @@ export interface Prepared {
   inputHash: string;
   /** Of the fields that were sent, which no default can change. */
   sentHash: string;
+  /** The queue that the job shares. */
+  queue?: string;
 }
 
 export type Preparation = Prepared | { error: string };
@@ -18,6 +20,7 @@ export type Preparation = Prepared | { error: string };
 /** All that a client needs of a job. */
 export interface JobHandle<Input = never, Draft = unknown> {
   name: string;
+  readonly queue?: string;
   prepare(input: Input): Promise<Prepared>;
   /** Carries the draft's type; never set. */
   readonly draftType?: Draft;

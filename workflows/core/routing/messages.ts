@@ -6,7 +6,7 @@ import type { Failure, Outcome } from './outcome.js';
 import type { SavedMemory } from './storage.js';
 import type { Steering, TaskStats } from './types.js';
 
-export const MEMORY_SIGNALS = { report: 'report' } as const;
+export const MEMORY_SIGNALS = { report: 'report', move: 'move' } as const;
 export const MEMORY_QUERIES = { news: 'news', statistics: 'statistics' } as const;
 
 export const BATCH_ENTRIES = 500;
