@@ -19,7 +19,10 @@ const spelledOut = (hidden: string): string =>
 
 /** Spells out the characters with which a draft could look like something that it is not. Lines and tabs stay. */
 export const reveal = (text: string): string =>
-  text.replaceAll('\r\n', '\n').replace(HIDDEN, (hidden) => ('\n\t'.includes(hidden) ? hidden : spelledOut(hidden)));
+  text
+    .replaceAll('\r\n', '\n')
+    // A workflow's modules are frozen, and a search writes to its pattern.
+    .replace(new RegExp(HIDDEN), (hidden) => ('\n\t'.includes(hidden) ? hidden : spelledOut(hidden)));
 
 export const KIND_NAMES: Record<RequestKind, string> = {
   confirmation: 'Approval',
