@@ -12,7 +12,7 @@ import {
   type ReportQuestion,
 } from '../../workflows/core/protocol/keeper.js';
 import { WORKFLOWS } from '../../workflows/core/protocol/names.js';
-import { unlessNotFound } from '../temporal/faults.js';
+import { unlessNotFound, untilCurrent } from '../temporal/faults.js';
 
 const PATIENCE_MS = 20_000;
 const RETRY_MS = 25;
@@ -49,10 +49,10 @@ export class KeeperWorkflows {
 
   /** Nothing from a keeper that has never been needed. */
   report(keeper: string, question: ReportQuestion): Promise<KeeperReport | undefined> {
-    return this.#workflows
-      .getHandle(keeper)
-      .query<KeeperReport, [ReportQuestion]>(KEEPERS.report, question)
-      .catch(unlessNotFound);
+    const handle = this.#workflows.getHandle(keeper);
+    return untilCurrent(() => handle.query<KeeperReport, [ReportQuestion]>(KEEPERS.report, question)).catch(
+      unlessNotFound,
+    );
   }
 
   /** A terminated keeper still answers queries, so the next one begins with its books. */

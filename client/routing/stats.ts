@@ -10,7 +10,7 @@ import {
 import type { JobStats, Steered, Steering, SteerOptions, TaskStats } from '../../workflows/core/routing/types.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { normalise } from '../../workflows/core/values/people.js';
-import { isOvertaken } from '../temporal/faults.js';
+import { untilCurrent } from '../temporal/faults.js';
 
 const QUERY_MS = 8000;
 /** gRPC's FAILED_PRECONDITION: the server has seen no worker on the queue lately. */
@@ -67,11 +67,9 @@ async function queueOf(temporal: Client, job: string): Promise<string> {
 async function readQueue(temporal: Client, taskQueue: string): Promise<JobStats> {
   const memory = temporal.workflow.getHandle(memoryIdOf(taskQueue));
   const readPage = (from: string): Promise<StatisticsPage> =>
-    temporal
-      .withDeadline(Date.now() + QUERY_MS, () =>
-        memory.query<StatisticsPage, [string]>(MEMORY_QUERIES.statistics, from),
-      )
-      .catch((error: unknown) => (isOvertaken(error) ? readPage(from) : Promise.reject(error)));
+    temporal.withDeadline(Date.now() + QUERY_MS, () =>
+      untilCurrent(() => memory.query(MEMORY_QUERIES.statistics, from)),
+    );
   const tasks: TaskStats[] = [];
   try {
     for (let from: string | undefined = ''; from !== undefined; ) {

@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { jobOfRun, taskQueueOf } from '../../workflows/core/protocol/names.js';
 import type { JobHandle } from '../../workflows/core/protocol/start.js';
 import { Restarts } from '../runs/restarts.js';
-import { isUnanswered, noWorker, SilentWorker } from './faults.js';
+import { isUnanswered, noWorker, SilentWorker, untilCurrent } from './faults.js';
 import { pollersOf } from './pollers.js';
 import { type Roster, readRosters, servedAmong } from './rosters.js';
 
@@ -86,7 +86,7 @@ export class ClientContext {
     let taskQueue = '';
     for (const waitMs of this.localJobs.has(jobOfRun(runId)) ? LOCAL_QUERY_WAITS_MS : QUERY_WAITS_MS) {
       try {
-        return await this.temporal.withDeadline(Date.now() + waitMs, query);
+        return await this.temporal.withDeadline(Date.now() + waitMs, () => untilCurrent(query));
       } catch (error) {
         if (!isUnanswered(error)) throw error;
       }

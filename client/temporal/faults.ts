@@ -25,12 +25,15 @@ function grpcCauseOf(error: unknown): { code: number; details: string } | undefi
 /** How a worker refuses a query that must be sent again. */
 export const OVERTAKEN_QUERY = 'The run has moved on since this query was sent. Ask again.';
 
-export const isOvertaken = (error: unknown): boolean =>
-  error instanceof Error && error.message.includes(OVERTAKEN_QUERY);
+/** Call it within a deadline. */
+export function untilCurrent<Reply>(query: () => Promise<Reply>): Promise<Reply> {
+  return query().catch((error: Error) =>
+    error.message.includes(OVERTAKEN_QUERY) ? untilCurrent(query) : Promise.reject(error),
+  );
+}
 
 /** The server was reached, and no worker has replied in time. A native connection reports its deadline as cancelled. */
 export function isUnanswered(error: unknown): boolean {
-  if (isOvertaken(error)) return true;
   return [GRPC.cancelled, GRPC.deadline, GRPC.busy, GRPC.noPoller].includes(grpcCauseOf(error)?.code ?? 0);
 }
 

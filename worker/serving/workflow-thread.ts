@@ -36,8 +36,14 @@ export class WorkflowThread {
         // As when the package was built: the bundle depends on no worker's converters.
         (shared.#bundle ??= super.getOrCreateBundle({ ...compiled, dataConverter: undefined }, logger));
 
-      protected static override createWorkflowCreator: (typeof Worker)['createWorkflowCreator'] = async (...given) => {
-        shared.#sandbox ??= shared.#watching(() => super.createWorkflowCreator(...given));
+      protected static override createWorkflowCreator: (typeof Worker)['createWorkflowCreator'] = async (
+        bundle,
+        compiled,
+        logger,
+      ) => {
+        // Node starts a thread for each call that has a time limit, and no user's code runs in here.
+        const untimed = { ...compiled, isolateExecutionTimeoutMs: undefined as never };
+        shared.#sandbox ??= shared.#watching(() => super.createWorkflowCreator(bundle, untimed, logger));
         const sandbox = await shared.#sandbox;
         // A worker removes its own runs from the thread as it stops.
         return {
