@@ -1,4 +1,4 @@
-/** `npm run bench -- [--json] [--passes 7]`: the refund job beside the same flow written by hand on Temporal. */
+/** `npm run bench -- [--json] [--passes 7]`: the refund job and guard beside the same flows written by hand on Temporal. */
 
 import { parseArgs } from 'node:util';
 import { compare, median, rounded, startSide, stockServer, tunedServer, withSpread } from './sides/harness.js';
@@ -11,6 +11,8 @@ const sides = {
   'by hand': await startSide('./by-hand.mjs', { address }),
   quick: await startSide('./countersign.mjs', { address, quick: true }),
   'by hand, stock server': await startSide('./by-hand.mjs', await stockServer()),
+  guard: await startSide('./guard.mjs', { address, amount: 120 }),
+  'guard by hand': await startSide('./by-hand.mjs', { address, amount: 120, flow: 'guardedRefund' }),
 };
 const figures = await compare(sides, { passes: Number(values.passes), alone: 7, loaded: 96 });
 
@@ -18,11 +20,13 @@ const over = (these, those) => these.map((value, pass) => value / those[pass]);
 const throughput = (ours, theirs) => over(figures[ours].perSecond, figures[theirs].perSecond);
 const latency = (ours, theirs) => over(figures[theirs].latencyMs, figures[ours].latencyMs);
 const ratios = {
-  quickThroughput: [throughput('quick', 'by hand'), 2],
-  quickLatency: [latency('quick', 'by hand'), 2],
-  ordinaryThroughput: [throughput('ordinary', 'by hand'), 1.5],
-  outOfBoxThroughput: [throughput('quick', 'by hand, stock server'), 4],
-  outOfBoxLatency: [latency('quick', 'by hand, stock server'), 15],
+  ordinaryThroughput: [throughput('ordinary', 'by hand'), 2],
+  quickThroughput: [throughput('quick', 'by hand'), 2.5],
+  quickLatency: [latency('quick', 'by hand'), 2.2],
+  outOfBoxThroughput: [throughput('quick', 'by hand, stock server'), 6],
+  outOfBoxLatency: [latency('quick', 'by hand, stock server'), 24],
+  guardThroughput: [throughput('guard', 'guard by hand'), 3],
+  guardLatency: [latency('guard', 'guard by hand'), 2],
 };
 
 for (const [key, [passes, target]] of Object.entries(ratios)) {

@@ -9,6 +9,8 @@ import {
   upsertSearchAttributes,
 } from '@temporalio/workflow';
 
+export * from './by-hand-guard.js';
+
 const { plan, readOrder, readRule, writeDraft, review, notify, pay } = proxyActivities({
   startToCloseTimeout: '1 minute',
 });

@@ -15,22 +15,29 @@ export async function open({ address, flow = 'refund', ...settings }) {
   if (!customAttributes.RefundState) {
     await operatorService.addSearchAttributes({ namespace: 'default', searchAttributes: { RefundState: 2 } });
   }
+  const askForLock = async (workflowId, holder) =>
+    void (await client.workflow.signalWithStart('mutex', {
+      taskQueue,
+      workflowId,
+      signal: 'lock',
+      signalArgs: [holder],
+    }));
   const worker = await Worker.create({
     connection: await NativeConnection.connect({ address }),
     taskQueue,
     workflowsPath: fileURLToPath(new URL('by-hand-workflows.ts', import.meta.url)),
-    activities: shopWith(settings),
+    activities: { ...shopWith(settings), askForLock },
   });
   void worker.run();
 
   return async (input) => {
-    const notice = flow !== 'loneTask' && noticeOf(input.orderId);
+    const notice = ['refund', 'loneConfirmation'].includes(flow) && noticeOf(input.orderId);
     const handle = await client.workflow.start(flow, { taskQueue, workflowId: input.orderId, args: [input] });
     if (notice) await notice.then(() => handle.signal('answer', true));
     const result = await handle.result();
     assert.equal(
       result.id ?? result,
-      { refund: 'completed', loneConfirmation: 'approved', loneTask: input.orderId }[flow],
+      { refund: 'completed', guardedRefund: 'completed', loneConfirmation: 'approved', loneTask: input.orderId }[flow],
     );
   };
 }

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { ledger } from './shop.mjs';
 
-const { module, ...settings } = JSON.parse(process.argv[2]);
+const { module, amount = 150, ...settings } = JSON.parse(process.argv[2]);
 const run = await (await import(module)).open(settings);
 
 async function timeBatch({ runs, inFlight }) {
@@ -15,14 +15,15 @@ async function timeBatch({ runs, inFlight }) {
   const work = async () => {
     for (const orderId of waiting) {
       const startedAt = performance.now();
-      await run({ orderId, amount: 150 });
+      await run({ orderId, amount });
       latenciesMs.push(performance.now() - startedAt);
     }
   };
   await Promise.all(Array.from({ length: inFlight }, work));
   const perSecond = (1000 * runs) / (performance.now() - began);
   const payments = ledger.splice(0).map(({ orderId, amount }) => `${orderId} ${amount}`);
-  if (runs > 0 && !settings.flow) assert.deepEqual(payments.sort(), ids.map((id) => `${id} 120`).sort());
+  if (runs > 0 && !settings.flow?.startsWith('lone'))
+    assert.deepEqual(payments.sort(), ids.map((id) => `${id} 120`).sort());
   return { latenciesMs, perSecond, residentBytes: process.memoryUsage.rss() };
 }
 
