@@ -93,7 +93,8 @@ export function newsOf(asked: Asked, { reply, earlier }: Answering): VNode | und
   const detail =
     voidVotes(asked) || (headline && isCounted && `${VERDICTS.counted}.`) || reveal(`${stateOf(request)}.`);
   return (
-    <div class="news">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: long news scrolls, also by keyboard, and leaves room for the draft.
+    <div class="news" tabIndex={0}>
       {earlier.map(({ answerId, decision, verdict }) => (
         <Reply key={answerId} reply={verdict} earlier={decision} />
       ))}

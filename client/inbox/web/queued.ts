@@ -35,6 +35,9 @@ export function useQueued(onVerdict: () => void): [queued: Queued[], follow: (se
   }
 
   function follow(sent: Sent, verdict: Verdict): void {
+    // Verdicts that were on the page when another answer was sent have been read.
+    const read = queued.filter((one) => one.verdict.status !== 'queued');
+    setQueued((all) => all.filter((one) => !read.includes(one)));
     if (verdict.status !== 'queued') return;
     const { answerId } = verdict;
     setQueued((all) => [...all, { answerId, decision: sent.answer as Decision, verdict }]);
