@@ -220,6 +220,8 @@ test('answers that were queued each get their verdict once a worker is back', as
   await sees(region('Your answer'), 'Your answer is queued');
 
   worker = await work();
+  // A query that began while no worker ran has to time out first.
+  lead.setDefaultTimeout(90_000);
   await sees(region('Your answer'), 'Your earlier “Edit” was refused');
   await sees(region('Your answer'), 'Your answer was refused');
   await sees(region('People'), /“Edit” from lead@example.com: .*amount_exceeds_paid/);
