@@ -6,7 +6,7 @@ import { paint, plain, toned } from './terminal.js';
 import { commandLine, names } from './wording.js';
 
 function linesFor(request: PendingRequest, now: number): string[] {
-  const { id, kind, runId, question, approvers, quorum, votes, expiresAt, nobodyTold, stage } = request;
+  const { id, kind, runId, question, about, approvers, quorum, votes, expiresAt, nobodyTold, stage } = request;
   const leftMs = expiresAt ? Date.parse(expiresAt) - now : undefined;
   const earlier = earlierHands(request);
   const facts = [
@@ -19,6 +19,7 @@ function linesFor(request: PendingRequest, now: number): string[] {
   return [
     `${paint('bold', plain(id))}  ${toned(TONES[kind], kind)}  ${plain(runId)}`,
     ...fold(`  ${plain(question)}`),
+    ...(about ? fold(`  About: ${plain(about)}`) : []),
     paint('dim', `  ${facts.filter(Boolean).join('; ')}`),
     ...(earlier ? [paint('dim', `  ${plain(earlier)}`)] : []),
     '',
