@@ -61,7 +61,7 @@ test('counts are true, keys move, and Back keeps the page and the filters', asyn
   await button('Next').click();
   await rowsAre(['B1', 'B2']);
 
-  for (const goBack of [() => page.goBack(), () => page.goBack()]) {
+  for (const goBack of [() => page.goBack(), () => page.locator('a.back').click()]) {
     await sees('26 to 27 of 27');
     for (const key of ['j', 'j', 'k', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
     await page.getByRole('heading', { name: 'Refund order B2?' }).waitFor();

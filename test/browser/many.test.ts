@@ -2,6 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { guard, source } from 'countersign';
+import { connect } from 'countersign/client';
 import { installRuntime, startWorker } from 'countersign/worker';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
@@ -22,11 +23,13 @@ const Payment = z.object({
 const signer = newSigner();
 let place;
 let browser;
+let client;
 
 beforeAll(async () => {
   [place, browser] = await Promise.all([placeApart(), launchBrowser()]);
+  client = await connect(place);
 });
-afterAll(() => browser.close());
+afterAll(() => Promise.all([browser.close(), client.close()]));
 
 /** Payments from one account, whose balance each of them changes. */
 async function openOffice() {
@@ -41,8 +44,13 @@ async function openOffice() {
     confirm: { ask: ({ draft }) => `Pay invoice ${draft.invoice}?`, approvers: ['group:finance'], decideMany: true },
     action: { run: ({ draft }) => void paid.push(draft) },
   });
-  const worker = await startWorker({ jobs: [pay], ...place, publicKeys: [signer.publicKey] });
-  const { client } = worker;
+  const newWorker = () => startWorker({ jobs: [pay], ...place, publicKeys: [signer.publicKey] });
+  let worker = await newWorker();
+  async function withoutWorker(meanwhile) {
+    await worker.stop();
+    await meanwhile();
+    worker = await newWorker();
+  }
   const inbox = await openInbox(client, { COUNTERSIGN_SIGNING_KEY: signer.privateKey }, ['lead=finance']);
   const page = await newPage(browser, faults);
   onTestFinished(() =>
@@ -56,11 +64,11 @@ async function openOffice() {
   const button = (name) => page.getByRole('button', { name, exact: true });
   const box = (name) => page.getByRole('checkbox', { name: `Tick ${name}`, exact: true });
   const sees = (text) => page.getByText(text).first().waitFor(PATIENTLY);
-  return { pay, paid, faults, client, inbox, page, listed, button, box, sees };
+  return { pay, paid, faults, inbox, page, listed, button, box, sees, withoutWorker };
 }
 
 test('300 payments from a CSV file: 3 are unticked, and 297 are paid once each', { timeout: 600_000 }, async () => {
-  const { pay, paid, faults, client, inbox, page, listed, button, box, sees } = await openOffice();
+  const { pay, paid, faults, inbox, page, listed, button, box, sees } = await openOffice();
   const payments = Array.from({ length: 300 }, (_, index) => ({
     invoice: String(index + 1).padStart(4, '0'),
     payee: `Supplier ${index % 40}, Ltd`,
@@ -110,7 +118,7 @@ test('300 payments from a CSV file: 3 are unticked, and 297 are paid once each',
 });
 
 test('a row that changed is left out and named, and no key alone answers', { timeout: 240_000 }, async () => {
-  const { pay, paid, faults, client, inbox, page, listed, button, box, sees } = await openOffice();
+  const { pay, paid, faults, inbox, page, listed, button, box, sees } = await openOffice();
   const draftOf = (invoice, amount = 12_050) => ({ invoice, payee: '<b>Acme</b>', amount });
   const runs = {};
   for (const invoice of ['plain', 'edited', 'early', 'late', 'gone', 'own']) {
@@ -168,5 +176,23 @@ test('a row that changed is left out and named, and no key alone answers', { tim
   await button('Reject 1 request').click();
   expect((await runs.edited.ended()).reason).toBe('Rejected by lead: Too much');
   await listed(3);
+  expect([faults, inbox.faults]).toEqual([[], []]);
+});
+
+test('answers that were queued get their verdicts once a worker is back', { timeout: 240_000 }, async () => {
+  const { pay, paid, faults, inbox, page, listed, button, box, sees, withoutWorker } = await openOffice();
+  for (const invoice of ['1', '2']) await client.start(pay, { invoice, payee: 'Acme', amount: 100 });
+  await listed(2);
+  await page.goto(inbox.links[0].url);
+  await page.goto(`${inbox.url}/many?job=${pay.name}`);
+  await box('all').click();
+  await withoutWorker(async () => {
+    await button('Approve').click();
+    await button('Approve 2 requests').click();
+    await sees('2 queued');
+    expect([await page.getByText('Approved').count(), paid]).toEqual([0, []]);
+  });
+  await sees('2 counted');
+  await expect.poll(() => paid.length, PATIENTLY).toBe(2);
   expect([faults, inbox.faults]).toEqual([[], []]);
 });

@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { connect } from 'countersign/client';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { openInbox } from '../inbox/visitors.js';
 import { startBank } from '../soak/bank.js';
 import { gate, openRequest } from '../support/refunds.js';
 import { runOn } from '../support/run-on.js';
@@ -138,6 +139,24 @@ test('what waited for people is still listed', async () => {
   expect(waited).toHaveLength(15);
   const listed = async () => (await client.pending({ person: { name: 'bo' } })).items.map(({ id }) => id);
   await expect.poll(listed, PATIENTLY).toEqual(expect.arrayContaining(waited));
+});
+
+test("the inbox's search finds the release's runs", async () => {
+  const inbox = await openInbox(client);
+  const found = async (query) =>
+    (await inbox.auditor.call(`/api/${query}&scope=all`)).json.items.map(({ runId }) => runId).sort();
+  const [rejected, restarted] = [before.runs.rejected.runId, before.runs.restarted.runId];
+  const [{ id, decidedBy }] = before.runs.rejected.record.requests;
+  try {
+    expect(await found('decisions?search=restarted&job=REFUND')).toEqual(['refund/restarted', restarted]);
+    expect(await found(`decisions?search=${id}`)).toEqual([rejected]);
+    expect(await found('decisions?status=rejected')).toEqual([rejected, 'refund/restarted']);
+    expect(await found(`decisions?search=REJECT&person=${decidedBy[0]}`)).toEqual([rejected]);
+    expect(await found('decisions?search=restarted&status=completed')).toEqual([restarted]);
+    expect(await found('requests?search=refund/waiting')).toContain(before.runs.waiting.runId);
+  } finally {
+    await inbox.stop();
+  }
 });
 
 test('finished runs export whole', async () => {
