@@ -12,20 +12,26 @@ import { remoteMemory } from './remote-memory.js';
 import type { Router } from './router.js';
 
 const BUSY_INTERVAL_MS = 1000;
-const IDLE_INTERVAL_MS = 2000;
+export const IDLE_INTERVAL_MS = 2000;
 const READY_MS = 4000;
 const FAILURES_BEFORE_WARNING = 5;
 
 export interface CachedStrategy extends Router {
   /** Sends what is buffered now. It never rejects: what cannot be sent stays buffered. */
   flush(): Promise<void>;
+  /** Looks for news at the next round, however recently it has. */
+  readSoon(): void;
 }
 
 /**
  * Chooses from this worker's own copy of the memory, which it keeps in step with the workflow in the background.
  * The memory is named after `ownQueue`, and a new one starts on `taskQueue`.
  */
-export function cachedRouter(client: Client, ownQueue: string, taskQueue = ownQueue): CachedStrategy {
+export function cachedRouter(
+  client: Client,
+  ownQueue: string,
+  { taskQueue = ownQueue, idleMs = IDLE_INTERVAL_MS }: { taskQueue?: string; idleMs?: number } = {},
+): CachedStrategy {
   const closing = new AbortController();
   const remote = remoteMemory(client, { workflowId: memoryIdOf(ownQueue), taskQueue }, closing.signal);
   const copy = new MemoryCopy(remote);
@@ -58,11 +64,16 @@ export function cachedRouter(client: Client, ownQueue: string, taskQueue = ownQu
   }
 
   async function readIfChanged(): Promise<void> {
-    if (Date.now() - lastReadAt < IDLE_INTERVAL_MS) return;
+    if (Date.now() - lastReadAt < idleMs) return;
     lastReadAt = Date.now();
-    const version = await remote.version();
-    if (version !== versionRead) await copy.read();
-    versionRead = version;
+    try {
+      const version = await remote.version();
+      if (version !== versionRead) await copy.read();
+      versionRead = version;
+    } catch (error) {
+      lastReadAt = 0;
+      throw error;
+    }
   }
 
   async function keepInStep(): Promise<void> {
@@ -91,6 +102,9 @@ export function cachedRouter(client: Client, ownQueue: string, taskQueue = ownQu
       return ready;
     },
     flush,
+    readSoon() {
+      lastReadAt = 0;
+    },
     choose(question) {
       // Only a first attempt offers every agent.
       if (question.after.length === 0) declare(question.task, question.agents);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Client, isGrpcDeadlineError, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
-import { memoryIdOf, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
+import { memoryIdOf, SIGNALS, STEERED, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import {
   type Batch,
   MEMORY_QUERIES,
@@ -133,6 +133,9 @@ export async function steerAgent(temporal: Client, options: SteerOptions): Promi
   const steering = { task, agent, change };
   const batch: Batch = { sender: randomUUID(), number: 1, entries: [{ steering, at: Date.now() }] };
   await temporal.workflow.getHandle(memoryIdOf(queue)).signal(MEMORY_SIGNALS.report, batch);
+  // Workers with several jobs watch this in place of each memory. It ends before its signals can reach a limit.
+  const sign = { ...STEERED, signal: SIGNALS.steered, workflowExecutionTimeout: '1 hour' } as const;
+  await temporal.workflow.signalWithStart(WORKFLOWS.steered, { ...sign, staticSummary: 'An operator has steered' });
   const affected = within.filter(({ agents }) => agents.some((one) => one.agent === agent));
   const tasks = affected.map((one) => one.task);
   return { tasks, message: `${DONE[change]} ${agent} for ${tasks.join(', ')}.${warningOf(affected, steering)}` };

@@ -1,10 +1,12 @@
 import { Client, type WorkflowClientInterceptor } from '@temporalio/client';
 import type { Payload } from '@temporalio/common';
+import { MockActivityEnvironment } from '@temporalio/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { cachedRouter } from '../../activities/routing/cached-router.js';
+import { jobRouters } from '../../activities/routing/job-routers.js';
 import { job, task } from '../../index.js';
-import { memoryIdOf, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
+import { memoryIdOf, STEERED, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { apply } from '../../workflows/core/routing/apply.js';
 import { MEMORY_SIGNALS } from '../../workflows/core/routing/messages.js';
 import { newMemory } from '../../workflows/core/routing/state.js';
@@ -35,6 +37,30 @@ describe("workers' copies of the memory", () => {
     expect(busy.choose(question)?.agent).toBe('second');
     await expect.poll(() => idle.choose(question)?.agent, PATIENTLY).toBe('second');
     await expect.poll(() => calls.slice(-3), PATIENTLY).toEqual(['describe', 'describe', 'describe']);
+  });
+
+  it('of hundreds of idle jobs ask for no news, and still hear of steering', async () => {
+    const name = uniqueName('idle');
+    const drafting = draftingJob(name, { first: good, second: good });
+    const worker = await serving(drafting);
+    await (await worker.client.start(drafting, { id: 1 })).result();
+    const client = await connected();
+    await expect.poll(() => client.stats(name), PATIENTLY).toMatchObject([{ tasks: [{ task: 'write' }] }]);
+    const asked: string[] = [];
+    const counting: WorkflowClientInterceptor = {
+      describe: (input, next) => next(input).finally(() => asked.push(input.workflowExecution.workflowId)),
+    };
+    const counted = new Client({ connection: client.temporal.connection, interceptors: { workflow: [counting] } });
+    const others = Array.from({ length: 300 }, (_, index) => ({ ...drafting, name: `other_${index}`, queue: 'shop' }));
+    const routers = jobRouters(counted, [drafting, ...others]);
+    onTestFinished(() => routers.close());
+    await expect.poll(() => asked, PATIENTLY).toContain(memoryIdOf(taskQueueOf(name)));
+    await expect.poll(() => asked.slice(-4), PATIENTLY).toEqual(Array(4).fill(STEERED.workflowId));
+
+    await client.steer({ job: name, agent: 'second', change: 'pin' });
+    const activity = new MockActivityEnvironment({ taskQueue: taskQueueOf(name) });
+    const choice = () => activity.run(async () => routers.choose(question));
+    await expect.poll(choice, PATIENTLY).toEqual({ agent: 'second', why: 'An operator pinned it.' });
   });
 
   it('begin from the history, with no worker to answer a query, and through a codec', async () => {

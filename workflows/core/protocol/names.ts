@@ -13,6 +13,8 @@ export const WORKFLOWS = {
   token: 'countersignToken',
   /** Nor this one, whose signals say which jobs share which queue. */
   rosters: 'countersignRosters',
+  /** Nor this one, which changes whenever an operator has steered. */
+  steered: 'countersignSteered',
   memory: 'countersignMemory',
   keeper: 'countersignKeeper',
   notices: 'countersignNotices',
@@ -26,6 +28,7 @@ export const SIGNALS = {
   /** From a worker: an action has ended after all. */
   late: 'countersign.late',
   roster: 'countersign.roster',
+  steered: 'countersign.steered',
 } as const;
 
 export const QUERIES = {
@@ -64,6 +67,8 @@ export const isShared = (taskQueue: string): boolean => taskQueue.startsWith(SHA
 
 /** A job's strategy memory is named after the job's own queue, wherever it runs. A team's worker has one for its queue. */
 export const memoryIdOf = (taskQueue: string): string => `memory:${taskQueue}`;
+
+export const STEERED: Placed = { workflowId: 'countersign-steered', taskQueue: WORKFLOWS.steered };
 
 /** Temporal on Postgres takes no longer id. */
 const ID_BYTES = 255;
