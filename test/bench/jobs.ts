@@ -1,4 +1,4 @@
-/** `npm run bench:jobs`: workers with many jobs, each figure beside a lone job's in the same run. */
+/** `npm run bench:jobs [stock] [own] [shared] [starts]`: workers with many jobs, each figure beside a lone job's in the same run. */
 
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
@@ -12,10 +12,11 @@ import { ensureSearchAttributes } from '../../worker/serving/search-attributes.j
 import { median, rounded, startSide, stockServer, tunedServer, withSpread } from './sides/harness.js';
 import { jobNamed } from './sides/many-jobs.mjs';
 
-const { values: options } = parseArgs({
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
   options: {
     json: { type: 'boolean' },
-    runs: { type: 'string', default: '30' },
+    passes: { type: 'string', default: '5' },
     // Lower it to see that refusals are counted.
     'poll-limit': { type: 'string' },
   },
@@ -24,8 +25,8 @@ const LONE = { count: 1 };
 const OWN = { count: 60 };
 const SHARED = { count: 200, queue: 'shop' };
 const WORKERS = 3;
-const STARTS = 5;
-/** For a worker to open its polls, and for the server to load their queues. */
+const RUNS_A_PASS = 7;
+/** For a worker to open its polls, or to send what it has learned. */
 const SETTLE_MS = 2000;
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -43,7 +44,7 @@ async function sideOn({ address }, jobs) {
 }
 
 async function timeRun({ client, count, queue }, turn) {
-  // A stride that reaches early and late jobs alike.
+  // A stride that reaches early and late jobs alike. So a run is its job's first, where the lone job's follow each other.
   const job = jobNamed((count - 1 + turn * 7) % count, queue);
   const startedAt = performance.now();
   const { status } = await (await client.start(job, { orderId: randomUUID(), amount: 150 })).result();
@@ -51,29 +52,40 @@ async function timeRun({ client, count, queue }, turn) {
   return performance.now() - startedAt;
 }
 
-/** Each of these runs is its job's first, where the lone job's follow each other. */
+/** The sides take turns, and one's workers are paused during the other's, so that what idle jobs cost counts against them. */
 async function latencyOf(server, jobs) {
   const sides = [await sideOn(server, LONE), await sideOn(server, jobs)];
-  const workers = await Promise.all(sides.flatMap((side) => times(WORKERS, side.startWorker)));
+  for (const side of sides)
+    Object.assign(side, { workers: await Promise.all(times(WORKERS, side.startWorker)), runs: 0, medians: [] });
   await sleep(SETTLE_MS);
   const context = new ClientContext(sides[1].client.temporal);
   const queues = await Promise.all(times(jobs.count, (index) => context.queueOf(`refund_${index}`)));
-  const tookMs = new Map(sides.map((side) => [side, []]));
-  const warmUp = 10;
-  for (let turn = 0; turn < warmUp + Number(options.runs); turn++)
-    for (const side of inTurn(sides, turn)) tookMs.get(side).push(await timeRun(side, turn));
-  for (const { stop } of workers) stop();
+  // The first pass warms both up.
+  for (let pass = 0; pass <= Number(options.passes); pass++) {
+    for (const side of inTurn(sides, pass)) {
+      for (const other of sides) for (const { signal } of other.workers) signal(other === side ? 'SIGCONT' : 'SIGSTOP');
+      await sleep(SETTLE_MS);
+      const tookMs = [];
+      while (tookMs.length < RUNS_A_PASS) tookMs.push(await timeRun(side, side.runs++));
+      if (pass > 0) side.medians.push(median(tookMs));
+      await sleep(SETTLE_MS);
+    }
+  }
+  for (const { stop } of sides.flatMap(({ workers }) => workers)) stop();
   await Promise.all(sides.map(({ client }) => client.close()));
-  const [lone, many] = sides.map((side) => tookMs.get(side).slice(warmUp));
-  console.error(`ms a run: ${withSpread(lone)} with 1 job, ${withSpread(many)} with ${jobs.count}`);
-  return { latency: rounded(median(many) / median(lone)), unserved: queues.filter((queue) => !queue).length };
+  const [lone, many] = sides.map(({ medians }) => medians);
+  const ratios = many.map((ms, pass) => ms / lone[pass]);
+  console.error(
+    `ms a run: ${withSpread(lone)} with 1 job, ${withSpread(many)} with ${jobs.count}: ${withSpread(ratios)}`,
+  );
+  return { latency: rounded(median(ratios)), unserved: queues.filter((queue) => !queue).length };
 }
 
 /** From the launch of a worker's process until it serves, and its resident memory then. */
 async function startsOf(server) {
   const sides = [await sideOn(server, LONE), await sideOn(server, OWN), await sideOn(server, SHARED)];
   const figures = new Map(sides.map((side) => [side, { ms: [], megabytes: [] }]));
-  for (let pass = 0; pass < STARTS; pass++) {
+  for (let pass = 0; pass < Number(options.passes); pass++) {
     for (const side of inTurn(sides, pass)) {
       const startedAt = performance.now();
       const worker = await side.startWorker();
@@ -102,20 +114,29 @@ async function refusedPolls(metricsPort) {
   return refusals.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
 }
 
-const metricsPort = await freePort(0, 'metrics');
-const limit = options['poll-limit'] ? [`--dynamic-config-value=frontend.namespaceCount=${options['poll-limit']}`] : [];
-const stock = await stockServer(`--metrics-port=${metricsPort}`, ...limit);
-const onStock = await latencyOf(stock, OWN);
-const refused = await refusedPolls(metricsPort);
-stock.stop();
-const tuned = await tunedServer();
-const [own, shared] = [await latencyOf(tuned, OWN), await latencyOf(tuned, SHARED)];
-const figures = {
-  refusedPolls: refused,
-  unservedJobs: onStock.unserved + own.unserved + shared.unserved,
-  ...{ ownLatencyOnStock: onStock.latency, ownLatency: own.latency, sharedLatency: shared.latency },
-  ...(await startsOf(tuned)),
+async function onTuned(measure) {
+  const server = await tunedServer();
+  return measure(server).finally(() => server.stop());
+}
+
+const PARTS = {
+  async stock() {
+    const metricsPort = await freePort(0, 'metrics');
+    const limit = options['poll-limit']
+      ? [`--dynamic-config-value=frontend.namespaceCount=${options['poll-limit']}`]
+      : [];
+    const server = await stockServer(`--metrics-port=${metricsPort}`, ...limit);
+    return { ...(await latencyOf(server, OWN)), refusedPolls: await refusedPolls(metricsPort).finally(server.stop) };
+  },
+  own: () => onTuned((server) => latencyOf(server, OWN)),
+  shared: () => onTuned((server) => latencyOf(server, SHARED)),
+  starts: () => onTuned(startsOf),
 };
-await tuned.stop();
+
+const figures = {};
+for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  assert(part in PARTS, `The parts are ${Object.keys(PARTS).join(', ')}.`);
+  figures[part] = await PARTS[part]();
+}
 if (options.json) console.log(JSON.stringify(figures));
 else console.table(figures);

@@ -50,7 +50,7 @@ export async function startSide(module, settings) {
   const reply = async () => (await Promise.race([once(child, 'message'), died]))[0];
   await reply();
   const time = (runs, inFlight) => child.send({ runs, inFlight }) && reply();
-  return { time, stop: () => child.kill('SIGKILL') };
+  return { time, signal: (name) => child.kill(name), stop: () => child.kill('SIGKILL') };
 }
 
 export const median = (values) => {
