@@ -163,13 +163,17 @@ test('a run that was terminated in mid-action is settled after its job has left 
   expect(await run.ended()).toMatchObject({ status: 'completed', action: { settledBy: 'lead' } });
 });
 
-test('a second deployment with other jobs is refused the queue', async () => {
-  const { client, deploy } = await apart();
-  await deploy([refundJob('ours', newWorld(), { queue })]);
+test('a deployment with other jobs is refused the queue, and the doctor names a job that only some workers have', async () => {
+  const { client, deploy, doctor } = await apart();
+  const [ours, theirs] = ['ours', 'theirs'].map((name) => refundJob(name, newWorld(), { queue }));
+  await deploy([ours]);
   await expect.poll(() => pollersOf(client.temporal, SHARED), PATIENTLY).toHaveLength(1);
-  await expect(deploy([refundJob('theirs', newWorld(), { queue })])).rejects.toThrow(
+  await expect(deploy([theirs])).rejects.toThrow(
     `Workers with other jobs, such as "ours", serve the queue "${SHARED}"`,
   );
+  await deploy([ours, theirs]);
+  const message = expect.stringContaining(`Only some workers of ${SHARED} have theirs,`);
+  await expect.poll(doctor, PATIENTLY).toMatchObject([{ status: 'warn', message }]);
 });
 
 test('a run waits while the workers of its queue lack its job, and goes on with one that has it', async () => {
@@ -189,7 +193,6 @@ test('a run waits while the workers of its queue lack its job, and goes on with 
 test('an action that reaches a worker without its job is done once by another', async () => {
   const { deploy, start, backlog } = await apart();
   const [busy, free] = [gate(), gate()];
-  onTestFinished(() => free.open());
   const done = [];
   const kept = autoGuard('kept', () => {
     busy.open();
@@ -197,6 +200,7 @@ test('an action that reaches a worker without its job is done once by another', 
   });
   const added = autoGuard('added', () => done.push('added'));
   await deploy([kept, added], { slots: 1 });
+  onTestFinished(() => free.open());
   await start(kept);
   await busy.opened;
   const run = await start(added);
