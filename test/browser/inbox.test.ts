@@ -58,7 +58,7 @@ afterAll(async () => {
 test('empty pages say so, and a new request appears by itself and is approved by keyboard', async () => {
   const job = `job=${desk.jobs.single.refund.name}`;
   await lead.goto(`${inbox.url}/decided?${job}`);
-  await sees(lead, 'No decisions yet');
+  await sees(lead, 'No finished run matches');
   await checkLooks(lead, 'decided-empty');
   await lead.goto(`${inbox.url}/agents?job=unknown`);
   await sees(lead, 'Nothing learned yet');
@@ -253,6 +253,8 @@ test('full lists filter and page, and auditors see the agents', async () => {
   await expect.poll(() => lead.locator('.rows li').count(), { timeout: 30_000 }).toBe(3);
 
   await lead.getByRole('link', { name: 'Decided' }).click();
+  await sees(lead.getByRole('heading', { level: 1 }), 'Decided');
+  await lead.getByLabel('Whose').selectOption('Mine');
   await sees(lead, 'decided by lead@example.com and clerk@example.com');
   await checkLooks(lead, 'decided');
   await lead.getByRole('link', { name: 'Agents' }).click();
