@@ -2,7 +2,8 @@ import { guard } from 'countersign';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { formatMoney, moneyAt, storedMoney, totalsOf, typedMoney } from '../../client/inbox/web/money.js';
+import { storedMoney, totalsOf, typedMoney } from '../../client/inbox/web/money.js';
+import { formatMoney, moneyAt } from '../../workflows/core/values/money.js';
 
 const cents = z.int().meta({ money: { unit: 'minor', currencyField: 'currency' } });
 const dollars = z.number().meta({ money: { unit: 'major', currency: 'USD' } });
@@ -20,6 +21,9 @@ test.each([
   [12050, 'KWD', '12.050 KWD'],
   [12050, 'IQD', '12.050 IQD'],
   [12050, 'HUF', '120.50 HUF'],
+  [12050, 'ZWG', '120.50 ZWG'],
+  [12050, 'VED', '120.50 VED'],
+  [12050, 'XDR', undefined],
   [-5, 'USD', '-0.05 USD'],
   [0.5, 'USD', '0.005 USD'],
   [Number.MAX_SAFE_INTEGER, 'USD', '90,071,992,547,409.91 USD'],
@@ -82,6 +86,7 @@ test('totals are exact, and currencies are never added to each other', () => {
     { amount: 5, money: { ...usd, unit: 'minor' } },
   ];
   expect(totalsOf(amounts)).toEqual(['0.35 USD', '500 JPY']);
+  expect(totalsOf([0.001, 0.002].map((amount) => ({ amount, money: usd })))).toEqual(['0.003 USD']);
 });
 
 const guarding = (input) => guard({ name: 'pay', input, confirm: { ask: () => 'Pay?' }, action: { run() {} } });

@@ -2,8 +2,8 @@
 
 import type { FieldError } from '../../../workflows/core/protocol/record.js';
 import { labelOf, nameOfPath } from '../../../workflows/core/record/field-names.js';
+import { formatMoney } from '../../../workflows/core/values/money.js';
 import { type Field, partsOf, withParts } from './form-model.js';
-import { formatMoney } from './money.js';
 
 export const nameOfPart = ({ kind }: Field, key: string): string =>
   kind === 'list' ? `Item ${Number(key) + 1}` : labelOf(key);

@@ -4,9 +4,9 @@ import type { VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { reveal } from '../../../workflows/core/record/wording.js';
 import type { Json } from '../../../workflows/core/values/json.js';
+import type { Money } from '../../../workflows/core/values/money.js';
 import { nameOfPart } from './form-errors.js';
 import type { Entry, Field } from './form-model.js';
-import type { Money } from './money.js';
 
 interface FieldProps<Shown extends Field = Field> {
   field: Shown;

@@ -1,7 +1,8 @@
 /** An edit form as plain data, made from a draft and its JSON Schema. */
 
 import { canonical, isObject, type Json } from '../../../workflows/core/values/json.js';
-import { type Money, moneyAt, typedMoney } from './money.js';
+import { type Money, moneyAt } from '../../../workflows/core/values/money.js';
+import { typedMoney } from './money.js';
 
 type Schema = Record<string, Json>;
 

@@ -3,8 +3,9 @@
 import type { FieldError } from '../../../workflows/core/protocol/record.js';
 import { describeInexact, inexactNumbersIn } from '../../../workflows/core/values/exact-json.js';
 import type { Json } from '../../../workflows/core/values/json.js';
+import { type Money, moneyAt } from '../../../workflows/core/values/money.js';
 import type { Entry, Field } from './form-model.js';
-import { type Money, moneyAt, storedMoney } from './money.js';
+import { storedMoney } from './money.js';
 
 type Fail = (message: string) => undefined;
 

@@ -1,6 +1,6 @@
 /** Money in a cell. `120` may count euros or cents, so the file has to show which. */
 
-import type { Money } from '../../../client/inbox/web/money.js';
+import type { Money } from '../../../workflows/core/values/money.js';
 import type { Column } from './columns.js';
 import { fieldName } from './fields.js';
 import { decimalIn, exactNumber, type Read } from './numbers.js';

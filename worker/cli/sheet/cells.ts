@@ -1,7 +1,7 @@
 /** Reads one cell as its field's type, so that `007` is text where the job takes text. */
 
-import type { Money } from '../../../client/inbox/web/money.js';
 import type { Json } from '../../../workflows/core/values/json.js';
+import type { Money } from '../../../workflows/core/values/money.js';
 import { parseJson } from '../input/parse-json.js';
 import { readAmount } from './amounts.js';
 import type { Column } from './columns.js';

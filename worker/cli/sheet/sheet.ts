@@ -1,7 +1,7 @@
 /** Turns a spreadsheet's text into a job's inputs, or into faults that each name a cell. */
 
-import { moneyAt } from '../../../client/inbox/web/money.js';
 import type { Json } from '../../../workflows/core/values/json.js';
+import { moneyAt } from '../../../workflows/core/values/money.js';
 import { quoted } from '../../../workflows/core/values/options.js';
 import { readCell } from './cells.js';
 import { type Column, columnNames, columnsOf, fieldsNamed } from './columns.js';

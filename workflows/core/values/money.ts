@@ -12,18 +12,24 @@ export interface Money {
   unit: 'minor' | 'major';
 }
 
-/** ISO 4217's exceptions to two decimals. `Intl` knows how prices are written, which differs: it gives IQD none. */
+/**
+ * ISO 4217's currencies, by their decimals. `Intl` cannot stand in: it knows how prices are written, so it gives IQD
+ * none, and its list differs between a worker and a browser, which would show the same amount a hundredfold apart.
+ */
 const DECIMALS = {
   0: 'BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF',
+  2: `AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BMD BND BOB BOV BRL BSD BTN BWP BYN BZD CAD CDF CHE CHF
+    CHW CNY COP COU CRC CUC CUP CVE CZK DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GTQ GYD HKD HNL HRK
+    HTG HUF IDR ILS INR IRR JMD KES KGS KHR KPW KYD KZT LAK LBP LKR LRD LSL MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR
+    MWK MXN MXV MYR MZN NAD NGN NIO NOK NPR NZD PAB PEN PGK PHP PKR PLN QAR RON RSD RUB SAR SBD SCR SDG SEK SGD SHP
+    SLE SLL SOS SRD SSP STN SVC SYP SZL THB TJS TMT TOP TRY TTD TWD TZS UAH USD USN UYU UZS VED VES WST XAD XCD XCG
+    YER ZAR ZMW ZWG ZWL`,
   3: 'BHD IQD JOD KWD LYD OMR TND',
   4: 'CLF UYW',
 };
-export const CURRENCIES = new Map([
-  ...Intl.supportedValuesOf('currency').map((code) => [code, 2] as const),
-  ...Object.entries(DECIMALS).flatMap(([decimals, codes]) =>
-    codes.split(' ').map((code) => [code, +decimals] as const),
-  ),
-]);
+export const CURRENCIES = new Map(
+  Object.entries(DECIMALS).flatMap(([decimals, codes]) => codes.split(/\s+/).map((code) => [code, +decimals] as const)),
+);
 
 export type Path = readonly (string | number)[];
 
@@ -97,6 +103,7 @@ export function withMoneyAsText(schema: Json | undefined, whole: Json, path: Pat
   if (schema === undefined) return value;
   if (Array.isArray(value)) return value.map((_, index) => inside(index));
   if (isObject(value)) return Object.fromEntries(Object.keys(value).map((key) => [key, inside(key)]));
+  if (typeof value !== 'number') return value;
   const money = moneyAt(schema, whole, path);
-  return money && typeof value === 'number' ? formatMoney(value, money) : value;
+  return money ? formatMoney(value, money) : value;
 }

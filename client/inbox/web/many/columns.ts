@@ -1,8 +1,9 @@
 /** Lays drafts out as a table, and adds up its amounts. */
 
 import { isObject, type Json } from '../../../../workflows/core/values/json.js';
+import { type Money, moneyAt } from '../../../../workflows/core/values/money.js';
 import type { DraftRow } from '../../api-types.js';
-import { type Money, moneyAt, totalsOf } from '../money.js';
+import { totalsOf } from '../money.js';
 import { labelOf } from '../words.js';
 
 type Drafted = Pick<DraftRow, 'draft' | 'draftSchema'>;
