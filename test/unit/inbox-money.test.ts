@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { storedMoney, totalsOf, typedMoney } from '../../client/inbox/web/money.js';
+import { summarise } from '../../workflows/core/record/listing.js';
 import { formatMoney, moneyAt } from '../../workflows/core/values/money.js';
 
 const cents = z.int().meta({ money: { unit: 'minor', currencyField: 'currency' } });
@@ -105,4 +106,20 @@ test.each([
   [{ unit: 'minor', currencyField: 'curency' }, 'no field named "curency"'],
 ])('a job whose field has money: %j is refused', (money, message) => {
   expect(() => guarding(z.object({ amount: z.int().meta({ money }), currency: z.string() }))).toThrow(message);
+});
+
+test('a case is listed with its amounts as they read, also before it has a draft', () => {
+  const schema = z.toJSONSchema(z.object({ amount: cents, currency: z.string() }));
+  const request = {
+    kind: 'case',
+    question: '?',
+    attempts: [{ expiresAt: '2027-01-01', retriesLeft: 0 }],
+    timeoutMs: 1,
+    notices: [],
+  };
+  const about = (record) => summarise(request, { requests: [], ...record }).about;
+  const value = { amount: 12050, currency: 'EUR' };
+  const text = 'amount: "120.50 EUR", currency: "EUR"';
+  expect(about({ draft: value, moneySchemas: { draft: schema } })).toBe(text);
+  expect(about({ input: value, moneySchemas: { input: schema } })).toBe(text);
 });

@@ -5,6 +5,7 @@ import { currentAttempt, lastMoment } from '../approval/request.js';
 import type { RequestKind, RequestRecord, RequestSummary, RunRecord, RunStatus } from '../protocol/record.js';
 import { shortHash } from '../values/hash.js';
 import { isObject, shorten } from '../values/json.js';
+import { withMoneyAsText } from '../values/money.js';
 import { type Person, rolesOf } from '../values/people.js';
 
 /** The statuses that a run can end with. */
@@ -72,10 +73,14 @@ export function listsReader(people: string[], person: Person): boolean | undefin
 export const requestIds = (requests: RequestRecord[]): string[] => requests.slice(-MOST_ENTRIES).map(({ id }) => id);
 
 /** A question about a problem or an outcome is the same for many runs, so this says which draft it is about. */
-function subjectOf({ kind, round }: RequestRecord, { requests, draft, input }: RunRecord): string | undefined {
+function subjectOf({ kind, round }: RequestRecord, record: RunRecord): string | undefined {
+  const { requests, draft, input, moneySchemas } = record;
   if (kind === 'confirmation') return undefined;
   const asked = requests.findLast((other) => other.kind === 'confirmation' && other.round === round);
-  const value = draft ?? input ?? null;
+  const value = withMoneyAsText(
+    draft === undefined ? moneySchemas?.input : moneySchemas?.draft,
+    draft ?? input ?? null,
+  );
   const fields = isObject(value) ? Object.entries(value) : [[draft === undefined ? 'input' : 'draft', value]];
   const text = asked?.question ?? fields.map(([name, field]) => `${name}: ${JSON.stringify(field)}`).join(', ');
   return shorten(text, SUMMARY_LENGTH) || undefined;
