@@ -17,7 +17,11 @@ test('an invalid edit gets a field error, and the request stays open', async () 
   const request = await run.asked();
   const edit = (draft) => run.answer(request, 'edit', 'lead', { draft });
   expect(await edit({ amount: -5 })).toMatchObject({ reason: 'invalid_edit', fields: [{ path: 'amount' }] });
-  expect(await edit(TOO_MUCH)).toMatchObject({ reason: 'invalid_edit', message: expect.stringContaining('too_much') });
+  expect(await edit(TOO_MUCH)).toMatchObject({
+    reason: 'invalid_edit',
+    message: 'The edit was not accepted. Too much.',
+    fields: [{ message: expect.stringContaining('too_much') }],
+  });
   await run.answer(request, 'yes');
   await run.result();
   expect(paid(world)).toEqual([100]);

@@ -8,7 +8,7 @@ import { confirmationStatus } from '../core/approval/request.js';
 import { approvalsNeeded, stagesOf } from '../core/approval/stages.js';
 import type { Checked } from '../core/protocol/activities.js';
 import type { Decision, FieldError, RequestRecord, Verdict } from '../core/protocol/record.js';
-import { nameOfPath } from '../core/record/field-names.js';
+import { checkInWords, nameOfPath } from '../core/record/field-names.js';
 import { type Fact, type Facts, factOf } from '../core/review/facts.js';
 import { checkCall } from '../core/review/round.js';
 import { BOUNDS } from '../core/values/bounds.js';
@@ -23,7 +23,10 @@ type Edit = Checked & { fact: Fact; facts?: Facts };
 const REVISIONS: Decision[] = ['edit', 'send_back', 'retry'];
 
 function invalidEdit(fields: FieldError[]): Verdict {
-  const named = fields.map(({ path, message }) => ({ path: nameOfPath(path), message }));
+  const named = fields.map(({ path, message }) => ({
+    path: nameOfPath(path),
+    message: path ? message : checkInWords(message),
+  }));
   return {
     status: 'refused',
     reason: 'invalid_edit',

@@ -8,10 +8,6 @@ import { type Field, partsOf, withParts } from './form-model.js';
 export const nameOfPart = ({ kind }: Field, key: string): string =>
   kind === 'list' ? `Item ${Number(key) + 1}` : labelOf(key);
 
-/** A failed check comes as "code: message", and may have no message of its own. */
-export const checkInWords = (message: string): string =>
-  message.replace(/^([\w-]+): (?:.* check \1\.$)?/, (_, code: string) => `${labelOf(code)}. `).trim();
-
 /** What is left of a path below this key, if it leads there. A key may itself hold dots. */
 function below(path: string, key: string | undefined): string | undefined {
   if (key === undefined) return path;

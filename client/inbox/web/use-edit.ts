@@ -2,10 +2,11 @@
 
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { FieldError, RequestRecord, RunRecord, Verdict } from '../../../workflows/core/protocol/record.js';
+import { checkInWords } from '../../../workflows/core/record/field-names.js';
 import { changesBetween } from '../../../workflows/core/values/changes.js';
 import { canonical, type Json } from '../../../workflows/core/values/json.js';
 import type { RunView } from '../api-types.js';
-import { checkInWords, withErrors } from './form-errors.js';
+import { withErrors } from './form-errors.js';
 import { carryOver, type Field, fieldOf } from './form-model.js';
 import { readForm } from './form-reading.js';
 import { useTyped } from './kept.js';

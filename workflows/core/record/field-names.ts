@@ -15,3 +15,7 @@ export const nameOfPath = (path: string): string =>
     .split('.')
     .map((key) => (/^\d+$/.test(key) ? `Item ${Number(key) + 1}` : labelOf(key)))
     .join(' › ');
+
+/** A failed check comes as "code: message", and may have no message of its own. */
+export const checkInWords = (message: string): string =>
+  message.replace(/^([\w-]+): (?:.* check \1\.$)?/, (_, code: string) => `${labelOf(code)}. `).trim();
