@@ -7,7 +7,7 @@ export interface Notifier {
   (notice: Notice | EndedNotice, context: { signal: AbortSignal }): unknown;
   /** Its name in the record. The default is the function's name. */
   channel?: string;
-  /** Also hear `voted` and `closed`, one notice at a time, each with the last `receipt` that this function returned. */
+  /** Also hear `voted`, `closed` and `lapsed`, one at a time, each with the last `receipt` that this function returned. */
   follows?: boolean;
   /** It does not hear `ended`, so a run that asks nobody spends nothing on it. `requestsOnly()` sets this. */
   requestsOnly?: boolean;

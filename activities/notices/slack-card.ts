@@ -34,7 +34,10 @@ function draftText(draft: Json): string {
     .join('\n');
 }
 
-function progressOf(request: RequestRecord): string {
+const LAPSED = 'The approval no longer holds, and nothing was done on it';
+
+function progressOf({ request, event }: Notice): string {
+  if (event === 'lapsed') return `${LAPSED}. It was given by ${request.votes.join(' and ')}.`;
   if (request.status !== 'open') return stateOf(request) + (request.note ? `: ${request.note}` : '');
   const votes = request.votes.length > 0 ? ` (${request.votes.join(', ')})` : '';
   const tally = request.quorum > 1 && `${request.votes.length} of ${request.quorum} approvals${votes}`;
@@ -95,7 +98,8 @@ export function cardOf(notice: Notice, link: string): Card {
   const remarks = reveal([request.reason ?? [], problems.map(({ message }) => `• ${message}`)].flat().join('\n'));
   const shortened = question.length > ROOM.question || shownDraft.length > ROOM.draft || remarks.length > ROOM.remark;
   const origin = `${titleOf(request)} · ${job}${requester ? ` · asked by ${requester}` : ''}`;
-  const heading = request.status === 'open' ? titleOf(request) : reveal(stateOf(request));
+  const outcome = notice.event === 'lapsed' ? LAPSED : reveal(stateOf(request));
+  const heading = request.status === 'open' ? titleOf(request) : outcome;
   return {
     text: escapeMarkup(shorten(`${heading}: ${question}`, ROOM.preview)),
     blocks: [
@@ -107,7 +111,7 @@ export function cardOf(notice: Notice, link: string): Card {
       ...actionList(notice),
       ...linkList(notice.links),
       ...(shortened ? [footnote('*Shortened to fit Slack.* The inbox shows all of it.')] : []),
-      paragraph(words(shorten(reveal(progressOf(request)), ROOM.remark), request.status !== 'open')),
+      paragraph(words(shorten(reveal(progressOf(notice)), ROOM.remark), request.status !== 'open')),
       ...timeLeft(request),
       { type: 'actions', elements: buttons(notice, link, shortened) },
     ],

@@ -37,8 +37,9 @@ function signersOf(secrets = ''): Webhook[] {
 function payloadOf({ receipt: _receipt, ...notice }: AnyNotice, url: string | undefined): WebhookPayload {
   if (notice.event === 'ended') return { type: 'run.ended', timestamp: notice.endedAt, data: { ...notice, url } };
   const { closedAt, attempts, openedAt } = notice.request;
-  const began = notice.event === 'voted' ? new Date().toISOString() : (attempts.at(-1)?.askedAt ?? openedAt);
-  return { type: `request.${notice.event}`, timestamp: closedAt ?? began, data: { ...notice, url } };
+  const isTimed = notice.event !== 'voted' && notice.event !== 'lapsed';
+  const timestamp = isTimed ? (closedAt ?? attempts.at(-1)?.askedAt ?? openedAt) : new Date().toISOString();
+  return { type: `request.${notice.event}`, timestamp, data: { ...notice, url } };
 }
 
 /** Posts each notice as JSON, signed as Standard Webhooks specifies. */

@@ -3,19 +3,20 @@
 import { TaskError } from 'countersign';
 import { slack } from 'countersign/slack';
 import { expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
 import { withLastNotices } from '../../client/runs/last-notices.js';
 import { served } from '../support/served.js';
-import { buttonsOf, SLACK_TOKEN, startSlackMock } from '../support/slack-mock.js';
+import { buttonsOf, SLACK_TOKEN, startSlackMock, wordsOf } from '../support/slack-mock.js';
 
 const eventually = (read) => expect.poll(read, { timeout: 80_000, interval: 200 });
 const noticesOf = ({ requests }) => requests.flatMap(({ notices }) => notices);
 const eventsOf = async ({ handle }) => (await handle.fetchHistory()).events;
 
-async function servedWithSlack(mockOptions = {}) {
+async function servedWithSlack(mockOptions = {}, jobOptions = {}) {
   const mock = await startSlackMock(mockOptions);
   onTestFinished(mock.stop);
   const options = { channel: '#refunds', token: SLACK_TOKEN, inboxUrl: 'https://inbox.example.com' };
-  return { mock, ...(await served({ notify: [slack({ ...options, apiUrl: mock.apiUrl })] })) };
+  return { mock, ...(await served({ ...jobOptions, notify: [slack({ ...options, apiUrl: mock.apiUrl })] })) };
 }
 
 /** A notifier that is away until the test says otherwise. Its receipt is the last event that it heard. */
@@ -101,4 +102,22 @@ test("half an emoji in a notifier's error reaches the record, and the worker liv
   const cut = () => Promise.reject(new TaskError('cut 😀'.slice(0, -1), { kind: 'permanent' }));
   const run = await (await served({ notify: [cut] })).start();
   await eventually(async () => noticesOf(await run.get())).toMatchObject([{ status: 'failed', error: 'cut \ufffd' }]);
+});
+
+test('after a lapse, the old card no longer says "Approved", and the new one names the change as money', async () => {
+  const paid = z.int().meta({ money: { unit: 'minor', currency: 'EUR' } });
+  const order = { output: z.object({ paid, shipped: z.boolean() }) };
+  const { mock, start, world } = await servedWithSlack({}, { order });
+  const run = await start();
+  await eventually(() => mock.messages).toHaveLength(1);
+  world.order.paid = 950;
+  const first = await run.asked();
+  await run.answer(first, 'approve');
+  await eventually(() => mock.messages.map(wordsOf)).toEqual([
+    expect.stringContaining('The approval no longer holds'),
+    expect.stringContaining('read_order.paid is now "9.50 EUR" (was "10.00 EUR")'),
+  ]);
+  expect(wordsOf(mock.messages[0])).not.toContain('Approved');
+  await run.answer(await run.asked(first), 'approve');
+  await eventually(() => wordsOf(mock.messages[1])).toContain('Approved by');
 });

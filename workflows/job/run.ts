@@ -1,5 +1,5 @@
 import { type Asking, ask } from '../approval/ask.js';
-import { announcer } from '../approval/notices.js';
+import { type Announce, announcer } from '../approval/notices.js';
 import type { RunState } from '../approval/run-state.js';
 import type { ReadAnswer } from '../core/approval/answer.js';
 import { judge } from '../core/approval/judge.js';
@@ -48,6 +48,8 @@ export interface Run extends PlannedAhead {
   late: Map<string, LateResult>;
   /** The facts as the approvers saw them, where they have changed without voiding the approval. */
   shown?: Facts;
+  /** What sends the notices of each request, by its id. */
+  announcers: Map<string, Announce>;
   /** Who has edited the current draft, where it needed several approvals before. */
   editor?: string;
   /** The most that the run may have cost before it becomes a case. */
@@ -68,6 +70,7 @@ export function newRun(state: RunState, spec: JobSpec, input: Json, key: string)
     automaticLapses: 0,
     turns: 0,
     late: new Map(),
+    announcers: new Map(),
     personRequired: false,
     roundsGranted,
     revisionsLeft: spec.maxRevisions,
@@ -128,10 +131,14 @@ export function askPeople(run: Run, { subject, ...asking }: Omit<Asking, 'announ
     const isEdit = answer.decision === 'edit' && judge(state.record, answer, Date.now()).verdict.status === 'counted';
     return unsigned ?? (isEdit ? asking.vet?.(answer) : undefined);
   }
+  const announce = announcer(state, channelsOf(run.spec), { draft, problems });
   return ask(state, {
     ...asking,
     vet,
     subject: { reason, requester, onBehalfOf, round: rounds.length, revisionsLeft, ...subject },
-    announce: announcer(state, channelsOf(run.spec), { draft, problems }),
+    announce(id, event) {
+      run.announcers.set(id, announce);
+      announce(id, event);
+    },
   });
 }

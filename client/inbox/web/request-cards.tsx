@@ -4,6 +4,7 @@ import type { VNode } from 'preact';
 import { followsAction } from '../../../workflows/core/approval/request.js';
 import type { EvidenceLink, RequestRecord, Round, RunRecord } from '../../../workflows/core/protocol/record.js';
 import { authorOf } from '../../../workflows/core/record/event-sentences.js';
+import { isAfterClose } from '../../../workflows/core/record/events.js';
 import { approversOf, areVotesVoid, evidenceShown } from '../../../workflows/core/record/hindsight.js';
 import { approverNames, count, hostOf, reveal } from '../../../workflows/core/record/wording.js';
 import { isObject, type Json } from '../../../workflows/core/values/json.js';
@@ -124,7 +125,7 @@ export function RoundsCard({ rounds, schema }: { rounds: Round[]; schema?: Json 
 }
 
 function toldOf({ notices }: RequestRecord): string {
-  const calls = notices.filter(({ event }) => event !== 'closed');
+  const calls = notices.filter((notice) => !isAfterClose(notice));
   const channels = new Set(calls.filter(({ status }) => status === 'sent').map(({ channel }) => channel));
   if (channels.size > 0) return `By ${[...channels].join(' and ')}`;
   if (calls.some(({ status }) => status === 'sending')) return 'A notice is on its way';

@@ -400,8 +400,8 @@ export interface RunRecord<Draft = Json> {
   cost: number;
 }
 
-/** `asked` and `reminded` begin an attempt; `voted` is a vote short of the quorum. */
-export type NoticeEvent = 'asked' | 'reminded' | 'voted' | 'closed';
+/** `asked` and `reminded` begin an attempt; `voted` is a vote short of the quorum; `lapsed` voids an approval. */
+export type NoticeEvent = 'asked' | 'reminded' | 'voted' | 'closed' | 'lapsed';
 
 export interface Notice {
   /** Stays the same when delivery is retried. It holds no dots. */

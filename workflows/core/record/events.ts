@@ -103,6 +103,8 @@ function firstAsked({ approvers, backup, attempts }: RequestRecord, answers: Ans
   return first;
 }
 
+export const isAfterClose = ({ event }: NoticeRecord): boolean => event === 'closed' || event === 'lapsed';
+
 function noticeEvent({ at, event: subject, channel, attempt, status, error }: NoticeRecord, about = {}): RunEvent {
   return { type: 'notice', ...about, at, subject, channel, attempt, result: status, message: error };
 }
@@ -142,7 +144,8 @@ function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
       after: attempts[index - 1]?.reason,
     };
   });
-  const notices = request.notices.map((notice) => noticeEvent(notice, about));
+  const notices = (late: boolean): RunEvent[] =>
+    request.notices.filter((notice) => isAfterClose(notice) === late).map((notice) => noticeEvent(notice, about));
   const { openedAt: at, question: message, reason, decision, decidedBy = [], status, note } = request;
   const closed: RunEvent[] = closedAt
     ? [
@@ -172,9 +175,9 @@ function requestEvents(request: RequestRecord, record: RunRecord): RunEvent[] {
     ...asked.slice(0, 1),
     ...answers.map((answer) => answerEvent(answer, kind)),
     ...asked.slice(1),
-    ...notices.filter(({ subject }) => subject !== 'closed'),
+    ...notices(false),
     ...closed,
-    ...notices.filter(({ subject }) => subject === 'closed'),
+    ...notices(true),
   ];
 }
 
