@@ -77,6 +77,9 @@ describe('a file as it is saved', () => {
     ['orderId,amount,memo\nA,1,\nB,2,5" nails', 'Cell C3 has a stray quote.'],
     ['orderId,amount\nA,1\norderId,amount', 'Row 3 repeats'],
     ['orderId,amount\nA,1\nB,2\nTotal,3\n', 'Row 4 is a total'],
+    ['orderId,amount\nA,1\nTotal (EUR),1', 'Row 3 is a total'],
+    ['orderId,amount\nA,1\nSubtotal,1\nB,2', 'Row 3 is a total'],
+    ['orderId,amount\nA,1\nA Total,1\nGrand Total,1', 'Row 3 is a total'],
     ['orderId,amount\nA,1.234\nB,"2,5"', 'Cell B2 (amount): "1.234" could have'],
   ])('%j is refused: %s', (text, message) => expect(read(text)).toContain(message));
 });
@@ -155,6 +158,7 @@ describe('money', () => {
     ['amount (major units),currency\n120,JPY\n1.234,KWD', [120, 1234]],
     ['amount,currency\n120,JPY', [120]],
     ['Fee cents\n120', [120]],
+    ['feeCents (major units)\n12', [1200]],
     ['price\n120', [120]],
     ['price (cents)\n12050', [120.5]],
   ])('%j is %j', (text, amounts) => {
@@ -166,6 +170,7 @@ describe('money', () => {
     ['amount\n12050.00', 'could count EUR or cents'],
     ['amount\n120.50\n12050', 'Cell A3 (amount): "12050" could count EUR or cents'],
     ['amount (cents)\n120.00', 'is not a whole number of cents'],
+    ['feeCents (EUR)\n1200', 'Name the column "feeCents (major units)" or "feeCents (cents)".'],
     ['feeCents\n€120', 'is not a whole number of cents'],
     ['amount (EUR)\n0.125', 'has more decimals than EUR has'],
     ['price\n1.200', 'could have a thousands separator'],

@@ -1,7 +1,7 @@
 /** Money in a cell. `120` may count euros or cents, so the file has to show which. */
 
 import type { Money } from '../../../workflows/core/values/money.js';
-import type { Column } from './columns.js';
+import { type Column, namesCents } from './columns.js';
 import { fieldName } from './fields.js';
 import { decimalIn, exactNumber, type Read } from './numbers.js';
 
@@ -27,7 +27,8 @@ export function readAmount(text: string, column: Column, money: Money | undefine
   const unit = column.unit ?? (isPrice || money.unit === 'major' || decimals === 0 ? 'major' : undefined);
   if (!unit) {
     const name = fieldName(column.field);
-    return { fault: `could count ${currency} or cents. Name the column "${name} (${currency})" or "${name} (cents)"` };
+    const whole = namesCents(column.field) ? 'major units' : currency;
+    return { fault: `could count ${currency} or cents. Name the column "${name} (${whole})" or "${name} (cents)"` };
   }
   if (unit === 'minor' && (decimal.fraction || bare !== text)) return { fault: 'is not a whole number of cents' };
   if (money.unit === 'minor' && /[1-9]/.test(decimal.fraction.slice(decimals))) {

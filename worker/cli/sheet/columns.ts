@@ -40,11 +40,15 @@ export function fieldsNamed(cell: string, fields: Field[]): Field[] {
   return exact.length > 0 ? exact : fields.filter(isNamed);
 }
 
+export const namesCents = ({ path }: Field): boolean => NAMES_CENTS.test(path.at(-1) ?? '');
+
 /** What the name of a column of money says of its unit. */
-function unitOf(cell: string, { path }: Field): Pick<Column, 'unit' | 'currency'> {
+function unitOf(cell: string, field: Field): Pick<Column, 'unit' | 'currency'> {
   const said = IN_BRACKETS.exec(cell)?.[1]?.toUpperCase();
-  if (!said) return NAMES_CENTS.test(path.at(-1) ?? '') ? { unit: 'minor' } : {};
-  return said.length === 3 ? { unit: 'major', currency: said } : { unit: said === 'MAJOR UNITS' ? 'major' : 'minor' };
+  if (!said) return namesCents(field) ? { unit: 'minor' } : {};
+  if (said.length > 3) return { unit: said === 'MAJOR UNITS' ? 'major' : 'minor' };
+  // `priceCents (EUR)` may hold euros, or cents of them.
+  return { unit: namesCents(field) ? undefined : 'major', currency: said };
 }
 
 /** One number with a decimal comma puts every `1.234` of the file in doubt. */

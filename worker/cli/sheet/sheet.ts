@@ -15,7 +15,19 @@ export interface Sheet {
   faults: { row: number; message: string }[];
 }
 
-const TOTAL = /^((grand |sub-?)?totals?|sum):?$/i;
+/** A payee can be named "Total", so that word counts only in the last row. */
+const LAST_TOTAL = /^(totals?|sum)( \(.*\))?:?$/i;
+const ANY_TOTAL = /^(grand |sub[- ]?)totals?\b/i;
+/** A spreadsheet's subtotals are named like "Acme Total", above a last "Grand Total". */
+const GROUP_TOTAL = / total$/i;
+
+const firstCell = (row?: Row): string => row?.cells.find(Boolean) ?? '';
+
+function isTotal(row: Row, { rows }: Table): boolean {
+  const [text, last] = [firstCell(row), rows.at(-1)];
+  if (ANY_TOTAL.test(text)) return true;
+  return row === last ? LAST_TOTAL.test(text) : GROUP_TOTAL.test(text) && ANY_TOTAL.test(firstCell(last));
+}
 
 const refused = (...messages: string[]): Sheet => ({
   columns: [],
@@ -24,15 +36,15 @@ const refused = (...messages: string[]): Sheet => ({
 });
 
 /** A separator too many or too few moves every later cell into another field. */
-function faultOfRow({ number, cells }: Row, { header, rows, separator }: Table): string | undefined {
+function faultOfRow(row: Row, table: Table): string | undefined {
+  const [{ number, cells }, { header, separator }] = [row, table];
   if (cells.length !== header.cells.length) {
     const advice =
       cells.length > header.cells.length ? ` Put quotes around a cell with ${quoted(separator)} in it.` : '';
     return `Row ${number} ends in column ${cellName(cells.length - 1)}, and the columns' names in ${cellName(header.cells.length - 1)}.${advice}`;
   }
   if (cells.every((cell, index) => cell === header.cells[index])) return `Row ${number} repeats the columns' names.`;
-  const isTotal = number === rows.at(-1)?.number && TOTAL.test(cells.find(Boolean) ?? '');
-  return isTotal ? `Row ${number} is a total, and would start a run of its own. Delete it.` : undefined;
+  return isTotal(row, table) ? `Row ${number} is a total, and would start a run of its own. Delete it.` : undefined;
 }
 
 /** An object is there if any of its cells is filled. `lacks` hears of each field that must be, and is not. */
