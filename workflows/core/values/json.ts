@@ -7,11 +7,27 @@ export function isObject(value: unknown): value is Record<string, Json> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** One text for equal values, whatever the order of their keys. */
+/** A copy of what JSON would write, with each object's keys added in order. */
+function sorted(value: unknown, name: string | number): unknown {
+  const { toJSON } = (value ?? {}) as { toJSON?: unknown };
+  const part: unknown = typeof toJSON === 'function' ? toJSON.call(value, String(name)) : value;
+  if (Array.isArray(part)) return part.map(sorted);
+  if (!isObject(part)) return typeof part === 'function' ? undefined : part;
+  const copy: Record<string, unknown> = {};
+  for (const key of Object.keys(part).sort()) {
+    // Assigning would lose `__proto__`, and throw on `constructor` where a sandbox has frozen the prototype.
+    if (key in copy) Object.defineProperty(copy, key, { value: sorted(part[key], key), enumerable: true });
+    else copy[key] = sorted(part[key], key);
+  }
+  return copy;
+}
+
+/**
+ * One text for equal values, whatever the order of their keys. Stored ids and signatures rest on it, so it may never
+ * change. A replacer would be shorter, and takes over twice as long.
+ */
 export function canonical(value: unknown): string {
-  return JSON.stringify(value, (_key, part: unknown) =>
-    isObject(part) ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1))) : part,
-  );
+  return JSON.stringify(sorted(value, ''));
 }
 
 export function sizeInBytes(value: unknown): number {
