@@ -9,7 +9,15 @@ import type { ClientContext } from '../temporal/context.js';
 import { type CallReport, pendingReport, reportOf } from './call-report.js';
 import type { Wait } from './transport.js';
 
-const LOOK_MS = { first: 150, longest: 2000 };
+const LOOK_MS = { shortest: 50, first: 150, latestFirst: 1000, longest: 2000 };
+const LOOK_AFTER_STARTS = 4;
+
+/**
+ * A run takes a few times as long as its start did. Looking by that pace hears sooner that people are asked where
+ * Temporal is idle, and does not make a busy one busier.
+ */
+export const firstLookAfter = (startMs: number): number =>
+  Math.min(Math.max(LOOK_AFTER_STARTS * startMs, LOOK_MS.shortest), LOOK_MS.latestFirst);
 
 /** The record if the run closes before the signal fires. */
 async function closedBy(context: ClientContext, runId: string, signal: AbortSignal): Promise<RunRecord | undefined> {
@@ -23,7 +31,7 @@ async function closedBy(context: ClientContext, runId: string, signal: AbortSign
 export async function awaitReport(
   context: ClientContext,
   runId: string,
-  { waitMs = 0, until = 'ended', signal }: Wait,
+  { waitMs = 0, until = 'ended', signal, firstLookMs = LOOK_MS.first }: Wait & { firstLookMs?: number },
   onRecord: (record: RunRecord) => void,
 ): Promise<CallReport> {
   const endMs = Date.now() + waitMs;
@@ -35,7 +43,7 @@ export async function awaitReport(
   };
 
   async function look(): Promise<CallReport | undefined> {
-    for (let pauseMs = LOOK_MS.first; ; pauseMs = Math.min(pauseMs * 2, LOOK_MS.longest)) {
+    for (let pauseMs = firstLookMs; ; pauseMs = Math.min(pauseMs * 2, LOOK_MS.longest)) {
       await sleep(Math.max(0, Math.min(pauseMs, endMs - Date.now())), undefined, { signal: stop }).catch(() => {});
       if (over.signal.aborted) return undefined;
       const { status, memo, typedSearchAttributes } = await context.temporal.workflow.getHandle(runId).describe();

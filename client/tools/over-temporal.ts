@@ -9,7 +9,7 @@ import { describeByName } from '../runs/prepare.js';
 import { ClientContext } from '../temporal/context.js';
 import { explained, unlessNotFound } from '../temporal/faults.js';
 import type { Countersign } from '../types.js';
-import { awaitReport } from './await-report.js';
+import { awaitReport, firstLookAfter } from './await-report.js';
 import { asReplay, type CallReport, refusal } from './call-report.js';
 import { GatedCalls } from './gated-calls.js';
 import { RecentChanges } from './recent-changes.js';
@@ -71,8 +71,8 @@ export function overTemporal(client: Countersign, { agent, onBehalfOf, tools }: 
   const changes = changesBy.memo(requester);
   const jobs = new Map(tools.map((tool) => [typeof tool === 'string' ? tool : tool.name, tool]));
 
-  const report = (runId: string, wait: Wait = {}): Promise<CallReport> =>
-    awaitReport(context, runId, wait, (record) => changes.noteRun(record));
+  const report = (runId: string, wait: Wait = {}, firstLookMs?: number): Promise<CallReport> =>
+    awaitReport(context, runId, { ...wait, firstLookMs }, (record) => changes.noteRun(record));
 
   async function assertOwn(runId: string): Promise<void> {
     const describing = jobs.has(jobOfRun(runId)) ? client.temporal.workflow.getHandle(runId).describe() : undefined;
@@ -89,8 +89,9 @@ export function overTemporal(client: Countersign, { agent, onBehalfOf, tools }: 
     if (fault) return refusal([{ code: 'invalid_input', message: `The input ${fault}.` }]);
     const calls = new GatedCalls(client, { job, requester, perAgent: true, changes });
     try {
+      const beganMs = performance.now();
       const { id, replay } = await calls.enter(checked(given), async () => given.arguments);
-      const told = await report(calls.runIdOf(id), wait);
+      const told = await report(calls.runIdOf(id), wait, firstLookAfter(performance.now() - beganMs));
       return replay ? asReplay(told) : told;
     } catch (error) {
       if (!(error instanceof CountersignError && error.code === 'invalid_input')) throw error;
