@@ -57,9 +57,8 @@ async function latencyOf(server, jobs) {
   const sides = [await sideOn(server, LONE), await sideOn(server, jobs)];
   for (const side of sides)
     Object.assign(side, { workers: await Promise.all(times(WORKERS, side.startWorker)), runs: 0, medians: [] });
-  await sleep(SETTLE_MS);
   const context = new ClientContext(sides[1].client.temporal);
-  const queues = await Promise.all(times(jobs.count, (index) => context.queueOf(`refund_${index}`)));
+  let queues = [];
   // The first pass warms both up.
   for (let pass = 0; pass <= Number(options.passes); pass++) {
     for (const side of inTurn(sides, pass)) {
@@ -68,6 +67,9 @@ async function latencyOf(server, jobs) {
       const tookMs = [];
       while (tookMs.length < RUNS_A_PASS) tookMs.push(await timeRun(side, side.runs++));
       if (pass > 0) side.medians.push(median(tookMs));
+      // Not sooner, since a new server needs seconds to load so many queues.
+      else if (side === sides[1])
+        queues = await Promise.all(times(jobs.count, (index) => context.queueOf(`refund_${index}`)));
       await sleep(SETTLE_MS);
     }
   }
