@@ -1,3 +1,4 @@
+import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { guard } from 'countersign';
 import { connect } from 'countersign/client';
 import { testRun } from 'countersign/testing';
@@ -6,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { pollersOf } from '../../client/temporal/pollers.js';
 import { overTemporal } from '../../client/tools/over-temporal.js';
 import { examine } from '../../worker/cli/set-up/doctor.js';
+import { resolveTemporal } from '../../worker/dev-server/resolve-temporal.js';
 import { memoryIdOf, taskQueueOf } from '../../workflows/core/protocol/names.js';
 import { gate, Input, newWorld, paid, REQUEST, refundJob } from '../support/refunds.js';
 import { runOn } from '../support/run-on.js';
@@ -18,9 +20,24 @@ const queue = 'shop';
 const SHARED = taskQueueOf('', queue);
 const ACTIVITY_QUEUE = 2;
 
+/** The shared server switches a queue to fairness some time after its first task, and nothing says when. */
+async function fairFromTheStart() {
+  const settings = ['enableFairness=true', 'numTaskqueueReadPartitions=1', 'numTaskqueueWritePartitions=1'];
+  const server = await TestWorkflowEnvironment.createLocal({
+    server: {
+      executable: { type: 'existing-path', path: await resolveTemporal() },
+      extraArgs: settings.map((setting) => `--dynamic-config-value=matching.${setting}`),
+      log: { format: 'text', level: 'never' },
+      startupTimeout: '1 minute',
+    },
+  });
+  onTestFinished(() => server.teardown());
+  return { address: server.address, namespace: 'default' };
+}
+
 /** A namespace, and a client that has no worker of its own. */
-async function apart() {
-  const place = await placeApart();
+async function apart(findPlace = placeApart) {
+  const place = await findPlace();
   const client = await connect(place);
   onTestFinished(() => client.close());
   const { workflow, workflowService } = client.temporal;
@@ -214,11 +231,11 @@ test('an action that reaches a worker without its job is done once by another', 
 });
 
 test.each([
-  ['on its queue', queue],
-  ['in its worker', undefined],
-])("a backlog of one job's actions does not hold up the draft of another %s", async (_, otherQueue) => {
-  const QUEUED = 12;
-  const { deploy, start, backlog } = await apart();
+  ['on its queue', queue, fairFromTheStart],
+  ['in its worker', undefined, placeApart],
+])("a backlog of one job's actions does not hold up the draft of another %s", async (_, otherQueue, findPlace) => {
+  const QUEUED = 6;
+  const { deploy, start, backlog } = await apart(findPlace);
   const [busy, free] = [gate(), gate()];
   const done = [];
   const flood = autoGuard('flood', async ({ draft }) => {
@@ -238,7 +255,6 @@ test.each([
 
   free.open();
   await expect.poll(() => done.length, PATIENTLY).toBe(QUEUED + 2);
-  // The first few can have been queued while Temporal switched fairness on, and those keep their order.
   expect(done.indexOf('other')).toBeLessThan(QUEUED);
 });
 
