@@ -19,11 +19,11 @@ import { readCounts } from './counts.mjs';
 import { openWays } from './guard-ways.js';
 import { median, rounded } from './sides/harness.js';
 
-const { passes } = readCounts({ passes: 36 });
+const { passes } = readCounts({ passes: 24 });
 const CASES = [
   { title: 'A small input', lines: 1, calls: 1, concurrency: 1, passes },
-  { title: 'An input of 64 KiB', lines: 1400, calls: 1, concurrency: 1, passes: Math.ceil(passes / 3) },
-  { title: 'A small input, 16 at a time', lines: 1, calls: 32, concurrency: 16, passes: Math.ceil(passes / 12) },
+  { title: 'An input of 64 KiB', lines: 1400, calls: 1, concurrency: 1, passes: Math.ceil(passes / 4) },
+  { title: 'A small input, 16 at a time', lines: 1, calls: 16, concurrency: 16, passes: Math.ceil(passes / 8) },
 ];
 const SECRET = randomUUID();
 
