@@ -224,7 +224,7 @@ test('answers that were queued each get their verdict once a worker is back', as
   lead.setDefaultTimeout(90_000);
   await sees(region('Your answer'), 'Your earlier “Edit” was refused');
   await sees(region('Your answer'), 'Your answer was refused');
-  await sees(region('People'), /“Edit” from lead@example.com: .*amount_exceeds_paid/);
+  await sees(region('People'), /“Edit” from lead@example.com: .*Amount exceeds paid/);
   expect(await lead.getByText('is queued').count()).toBe(0);
   expect(paid).not.toContain('queued');
   await checkLooks(lead, 'verdicts');
