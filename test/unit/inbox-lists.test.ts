@@ -89,3 +89,13 @@ test.each([
   const answered = { answer: 'approve', reply: { status: 'counted' } };
   expect(standingOf(requestOf(0, row), answered, newer).label).toBe(label);
 });
+
+test.each([
+  ['confirmation', true],
+  ['case', true],
+  ['outcome', false],
+  ['stopped', false],
+])('a row whose approval is followed by a request of kind %s says that nothing was done: %s', (kind, isSaid) => {
+  const answered = { answer: 'approve', reply: { status: 'counted' } };
+  expect(standingOf(requestOf(0), answered, requestOf(1, { kind })).why.includes('nothing was done')).toBe(isSaid);
+});

@@ -1,3 +1,4 @@
+import { followsAction } from '../../../../workflows/core/approval/request.js';
 import type { Refusal } from '../../../../workflows/core/protocol/record.js';
 import { DECIDED, type Tone } from '../../../../workflows/core/record/wording.js';
 import type { PendingRequest } from '../../../types.js';
@@ -31,7 +32,8 @@ const CHANGED: Standing = {
 function counted({ quorum, votes, stage }: DraftRow, { answer }: Answered, newer?: PendingRequest): Standing {
   const isNextStage = newer?.stage && newer.stage.number > (stage?.number ?? 1);
   if (newer && !isNextStage) {
-    const why = `Your answer was counted, and the run now asks: ${newer.question}`;
+    const fate = followsAction(newer) ? 'Your answer was counted' : 'Your answer no longer holds, and nothing was done';
+    const why = `${fate}. The run now asks: ${newer.question}`;
     return { is: 'asked_again', tone: 'warn', label: 'Asked again', why };
   }
   if (answer === 'reject') return { is: 'counted', tone: 'bad', label: DECIDED.reject };
