@@ -32,12 +32,12 @@ beforeAll(async () => {
 afterAll(() => Promise.all([browser.close(), client.close()]));
 
 /** Payments from one account, whose balance each of them changes. */
-async function openOffice() {
+async function openOffice(input = Payment) {
   const [paid, faults] = [[], []];
   const left = () => paid.reduce((balance, { amount }) => balance - amount, 100_000_000);
   const pay = guard({
     name: uniqueName('pay'),
-    input: Payment,
+    input,
     key: ({ invoice }) => invoice,
     sources: { balance: source({ name: 'balance', input: Payment, output: z.number(), lapses: false, read: left }) },
     checks: { overdraws: ({ balance, draft }) => draft.amount > balance },
@@ -173,6 +173,8 @@ test('a row that changed is left out and named, and no key alone answers', { tim
   await sees('1 of 6 ticked');
   await button('Reject').click();
   await page.getByLabel('Reason').fill('Too much');
+  await page.keyboard.press('Escape');
+  await button('Reject').click();
   await button('Reject 1 request').click();
   expect((await runs.edited.ended()).reason).toBe('Rejected by lead: Too much');
   await listed(3);
@@ -195,4 +197,23 @@ test('answers that were queued get their verdicts once a worker is back', { time
   await sees('2 counted');
   await expect.poll(() => paid.length, PATIENTLY).toBe(2);
   expect([faults, inbox.faults]).toEqual([[], []]);
+});
+
+test('a draft with a list inside can be read in the table, on a phone too', async () => {
+  const lines = z.array(z.object({ sku: z.string(), name: z.string(), qty: z.int(), price: Payment.shape.amount }));
+  const { pay, inbox, page, listed, box } = await openOffice(Payment.extend({ lines }));
+  const line = { sku: 'A-1', name: 'Lamp', qty: 2, price: 6025 };
+  await client.start(pay, { invoice: '1', payee: 'Smith, Jones & Partners', amount: 12_050, lines: [line] });
+  await listed(1);
+  await page.goto(inbox.links[0].url);
+  await page.goto(`${inbox.url}/many?job=${pay.name}`);
+  await box('1').click();
+  for (const width of [1280, 390]) {
+    await page.setViewportSize({ width, height: 800 });
+    for (const text of ['Lamp', '60.25 EUR', '120.50 EUR']) {
+      const place = await page.getByRole('region', { name: 'Drafts' }).getByText(text).boundingBox();
+      expect([text, place.width > place.height, place.x + place.width < width]).toEqual([text, true, true]);
+    }
+  }
+  await checkLooks(page, 'many-lists');
 });

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { BOUNDS } from '../../../../workflows/core/values/bounds.js';
 import type { DraftRow } from '../../api-types.js';
 import { countOf } from '../listing.js';
@@ -20,7 +20,7 @@ export const Totals = ({ table, rows }: Ticked): VNode => (
       .filter(({ isSummed }) => isSummed)
       .map((column) => (
         <div key={column.key}>
-          <dt>{`Total ${column.label.toLowerCase()}`}</dt>
+          <dt>{/\btotal\b/i.test(column.label) ? column.label : `Total ${column.label.toLowerCase()}`}</dt>
           <dd>{totalsIn(table, column, rows).join(' + ') || '0'}</dd>
         </div>
       ))}
@@ -29,20 +29,21 @@ export const Totals = ({ table, rows }: Ticked): VNode => (
 
 interface ConfirmManyProps extends Ticked {
   answer: Choice;
-  onConfirm(note?: string): void;
+  note: string;
+  onNote(note: string): void;
+  onConfirm(): void;
   onClose(): void;
 }
 
 /** Cancel has the focus, so that a key that is held or pressed twice answers nothing. */
-export function ConfirmMany({ table, rows, answer, onConfirm, onClose }: ConfirmManyProps): VNode {
+export function ConfirmMany({ table, rows, answer, note, onNote, onConfirm, onClose }: ConfirmManyProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  const [note, setNote] = useState('');
   useEffect(() => dialog.current?.showModal(), []);
   const what = `${answer === 'approve' ? 'Approve' : 'Reject'} ${countOf(rows.length)} ${rows.length === 1 ? 'request' : 'requests'}`;
   function confirm(event: MouseEvent): void {
     // The second half of a double click on the button that opened this.
     if (event.detail > 1) return;
-    onConfirm(note.trim() || undefined);
+    onConfirm();
     dialog.current?.close();
   }
   return (
@@ -60,7 +61,7 @@ export function ConfirmMany({ table, rows, answer, onConfirm, onClose }: Confirm
         rows={2}
         maxLength={NOTE_LENGTH}
         value={note}
-        onInput={(event) => setNote(event.currentTarget.value)}
+        onInput={(event) => onNote(event.currentTarget.value)}
       />
       <div class="buttons">
         <button type="button" class={answer === 'approve' ? 'primary' : 'danger'} onClick={confirm}>

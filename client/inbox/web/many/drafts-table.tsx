@@ -7,6 +7,9 @@ import { Value } from '../value.js';
 import type { Cell, Table } from './columns.js';
 import { canBeTicked, type Standing } from './standing.js';
 
+/** With more, a phone shows each row's fields one below the other. */
+const NARROW_COLUMNS = 3;
+
 export const nameOf = ({ runId }: DraftRow): string => reveal(partsOfRunId(runId).name);
 
 const Field = ({ row, cell }: { row: DraftRow; cell?: Cell }): VNode =>
@@ -44,7 +47,7 @@ export function DraftsTable({ table: { columns, cells }, standings, ticked, onTi
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and keys must reach that.
     <section class="drafts card" aria-label="Drafts" tabIndex={0}>
-      <table>
+      <table class={columns.length > NARROW_COLUMNS ? 'stacks' : undefined}>
         <thead>
           <tr>
             <td>
@@ -81,8 +84,8 @@ export function DraftsTable({ table: { columns, cells }, standings, ticked, onTi
                   <Mark tone={standing.tone ?? 'plain'} />
                 )}
               </td>
-              {columns.map(({ key, isNumeric }) => (
-                <td key={key} class={isNumeric ? 'numeric' : undefined}>
+              {columns.map(({ key, label, isNumeric }) => (
+                <td key={key} class={isNumeric ? 'numeric' : undefined} data-label={label}>
                   <Field row={row} cell={cells.get(row)?.get(key)} />
                 </td>
               ))}

@@ -5,7 +5,8 @@ import { useMemo, useState } from 'preact/hooks';
 import { reveal } from '../../../../workflows/core/record/wording.js';
 import type { PendingRequest } from '../../../types.js';
 import type { DraftRow, RequestList } from '../../api-types.js';
-import { useApi } from '../api.js';
+import { shownPerson, useApi } from '../api.js';
+import { useKept } from '../kept.js';
 import { ListKeys } from '../list-keys.js';
 import { countOf } from '../listing.js';
 import { Banner, Empty, Icon, Progress, useTitle } from '../parts.js';
@@ -22,6 +23,9 @@ function Deciding({ rows, filters }: { rows: DraftRow[]; filters: URLSearchParam
   const { answered, busy, send } = useVerdicts();
   const [ticks, setTicks] = useState(new Set<DraftRow>());
   const [asking, setAsking] = useState<{ answer: Choice; rows: DraftRow[] }>();
+  const [notes = {}, keepNotes] = useKept<Partial<Record<Choice, string>>>(
+    JSON.stringify(['many', shownPerson(), filters.get('job')]),
+  );
   // A run that asks again has the newest request, whatever the table was narrowed by.
   const ofJob = new URLSearchParams({
     job: filters.get('job') ?? '',
@@ -42,9 +46,9 @@ function Deciding({ rows, filters }: { rows: DraftRow[]; filters: URLSearchParam
     setTicks((old) => new Set(on ? [...old, ...some] : [...old].filter((row) => !some.includes(row))));
   }
 
-  function confirm({ answer, rows: confirmed }: NonNullable<typeof asking>, note?: string): void {
+  async function confirm({ answer, rows: confirmed }: NonNullable<typeof asking>): Promise<void> {
     tick(confirmed, false);
-    void send(confirmed, answer, note);
+    if (await send(confirmed, answer, notes[answer]?.trim() || undefined)) keepNotes({ ...notes, [answer]: '' });
   }
 
   return (
@@ -81,7 +85,9 @@ function Deciding({ rows, filters }: { rows: DraftRow[]; filters: URLSearchParam
         <ConfirmMany
           table={table}
           {...asking}
-          onConfirm={(note) => confirm(asking, note)}
+          note={notes[asking.answer] ?? ''}
+          onNote={(note) => keepNotes({ ...notes, [asking.answer]: note })}
+          onConfirm={() => void confirm(asking)}
           onClose={() => setAsking(undefined)}
         />
       )}

@@ -16,7 +16,8 @@ export interface Answered {
 export interface Verdicts {
   answered: Map<DraftRow, Answered>;
   busy: boolean;
-  send(rows: DraftRow[], answer: Choice, note?: string): Promise<void>;
+  /** Says whether every answer arrived. */
+  send(rows: DraftRow[], answer: Choice, note?: string): Promise<boolean>;
 }
 
 const inParts = <Item>(items: Item[]): Item[][] =>
@@ -59,18 +60,21 @@ export function useVerdicts(): Verdicts {
     return () => clearTimeout(timer);
   }, [answered, busy]);
 
-  async function send(rows: DraftRow[], answer: Choice, reason?: string): Promise<void> {
-    if (sending.current) return;
+  async function send(rows: DraftRow[], answer: Choice, reason?: string): Promise<boolean> {
+    if (sending.current) return false;
     sending.current = true;
     setBusy(true);
     note(rows.map((row) => [row, { answer }]));
+    let arrived = true;
     for (const part of inParts(rows)) {
       const bodies = part.map(({ runId, id, shown }) => ({ runId, requestId: id, answer, note: reason, shown }));
       const replies = await postMany('/api/answers/many', bodies);
+      arrived &&= replies.every((reply) => 'status' in reply);
       note(part.map((row, index) => [row, { answer, reply: replies[index] }]));
     }
     sending.current = false;
     setBusy(false);
+    return arrived;
   }
   return { answered, busy, send };
 }
