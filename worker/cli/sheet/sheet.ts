@@ -15,8 +15,9 @@ export interface Sheet {
   faults: { row: number; message: string }[];
 }
 
-/** A payee can be named "Total", so that word counts only in the last row. */
-const LAST_TOTAL = /^(totals?|sum)( \(.*\))?:?$/i;
+/** A payee can be named "Total", so that word, in spreadsheets' commonest languages, counts only in the last row. */
+const LAST_TOTAL =
+  /^(total[es]?( g[eé]n[eé]?ral)?|(eind)?totaal|sum|summ?[ae]|soma|somme|gesamt(summe|ergebnis)?|ergebnis|razem|итого|[合总総][計计])( \(.*\))?:?$/i;
 const ANY_TOTAL = /^(grand |sub[- ]?)totals?\b/i;
 /** A spreadsheet's subtotals are named like "Acme Total", above a last "Grand Total". */
 const GROUP_TOTAL = / total$/i;
