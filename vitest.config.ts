@@ -26,7 +26,7 @@ export default defineConfig({
         globalSetup,
         ...sharing,
       }),
-      project({ name: 'browser', include: testsIn('browser'), globalSetup }),
+      project({ name: 'browser', include: testsIn('browser'), setupFiles: 'test/support/own-server.ts' }),
       project({ name: 'frameworks', include: testsIn('frameworks'), globalSetup }),
       project({ name: 'install', include: testsIn('install'), globalSetup, testTimeout: 600_000 }),
       project({ name: 'soak', include: testsIn('soak'), globalSetup }),

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Client, isGrpcDeadlineError, isGrpcServiceError, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { memoryIdOf, SIGNALS, STEERED, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import {
   type Batch,
@@ -10,11 +10,9 @@ import {
 import type { JobStats, Steered, Steering, SteerOptions, TaskStats } from '../../workflows/core/routing/types.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { normalise } from '../../workflows/core/values/people.js';
-import { untilCurrent } from '../temporal/faults.js';
+import { isUnanswered, untilCurrent } from '../temporal/faults.js';
 
 const QUERY_MS = 8000;
-/** gRPC's FAILED_PRECONDITION: the server has seen no worker on the queue lately. */
-const NO_POLLER = 9;
 
 const DONE: Record<Steering['change'], string> = {
   pin: 'Pinned',
@@ -78,8 +76,7 @@ async function readQueue(temporal: Client, taskQueue: string): Promise<JobStats>
       from = page.next;
     }
   } catch (error) {
-    const cause = error instanceof Error ? error.cause : undefined;
-    if (!isGrpcDeadlineError(error) && !(isGrpcServiceError(cause) && cause.code === NO_POLLER)) throw error;
+    if (!isUnanswered(error)) throw error;
     return { job: jobOf(taskQueue), tasks: [], noWorker: true };
   }
   return { job: jobOf(taskQueue), tasks };

@@ -11,7 +11,7 @@ declare module 'vitest' {
 
 /** The server that all tests share. */
 export function temporalAddress(): string {
-  const address = inject('temporalAddress');
+  const address = process.env.COUNTERSIGN_TEST_ADDRESS ?? inject('temporalAddress');
   if (!address) throw new Error('Tests under test/unit have no server. Move this one to another folder.');
   return address;
 }
