@@ -23,7 +23,7 @@ import { addTokenCommand } from './cli/commands/token.js';
 import { addWorkerCommand } from './cli/commands/worker.js';
 import { EXIT } from './cli/exit-codes.js';
 import { reportFault } from './cli/fault.js';
-import { exitOnceWritten, tell } from './cli/output/terminal.js';
+import { tell } from './cli/output/terminal.js';
 
 const { version } = createRequire(import.meta.url)('countersign/package.json') as { version: string };
 
@@ -73,5 +73,8 @@ try {
   await program.parseAsync();
 } catch (error) {
   process.exitCode = reportFault(error, process.argv.includes('--json'));
-  exitOnceWritten();
 }
+
+// A job file, a policy or a codec may hold a pool or a timer, and Temporal's runtime polls for logs until a worker has
+// come and gone. Each would keep the process alive, so it is ended once its output is written.
+process.stderr.write('', () => process.stdout.write('', () => process.exit()));

@@ -2,10 +2,11 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../worker/ports.js';
 import { failureOf } from '../agents/support/contexts.js';
 import { API_KEY, httpTestServer, isAlive, temporaryDirectory, testServer } from '../agents/support/servers.js';
+import { launch } from '../cli/command.js';
 import { temporalAddress, uniqueName } from '../support/server.js';
 import { approvers, clientOf, MAIN, markOf, textOf } from './gateway.js';
 
@@ -71,6 +72,16 @@ test('without Temporal, allowed tools work and gated ones fail; the upstream get
   expect(noted('call').map(({ tool }) => tool)).toEqual(['env']);
   await agent.close();
   await expect.poll(() => noted('start').filter(({ pid }) => isAlive(pid)), { timeout: 5000 }).toEqual([]);
+});
+
+test('a gateway that never had a worker ends when its client leaves', async () => {
+  const { command, args, env } = testServer().address;
+  const passed = Object.keys(env).flatMap((name) => ['--env', name]);
+  const gateway = launch(['mcp', '--address', temporalAddress(), ...passed, '--', command, ...args], { env });
+  onTestFinished(() => void gateway.child.kill('SIGKILL'));
+  await gateway.printed(/knows no key/);
+  gateway.child.stdin.end();
+  expect((await gateway.ended).code).toBe(0);
 });
 
 test('a URL takes its token from the environment, and a notifier may print', async () => {

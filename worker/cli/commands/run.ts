@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { addCommonOptions, nonBlank } from '../options.js';
-import { exitOnceWritten } from '../output/terminal.js';
 
 export function addRunCommand(program: Command): void {
   const command = program
@@ -13,8 +12,7 @@ export function addRunCommand(program: Command): void {
     .option('--restart', 'run a key again whose action certainly did not happen')
     .option('--lines', 'read one input from each line, as for .jsonl and .ndjson')
     .option('--no-wait', 'return once the run has started');
-  addCommonOptions(command).action(async (job, input, options) => {
-    await (await import('../running/start-runs.js')).startRuns(job, input, options);
-    exitOnceWritten();
-  });
+  addCommonOptions(command).action(async (job, input, options) =>
+    (await import('../running/start-runs.js')).startRuns(job, input, options),
+  );
 }

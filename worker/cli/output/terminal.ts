@@ -21,8 +21,3 @@ export function print(...lines: string[]): void {
 export function tell(...lines: string[]): void {
   if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
 }
-
-/** A job file may have opened a database pool or a timer, which would keep the process alive. */
-export function exitOnceWritten(): void {
-  process.stderr.write('', () => process.stdout.write('', () => process.exit()));
-}

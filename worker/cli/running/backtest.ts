@@ -11,7 +11,7 @@ import { EXIT } from '../exit-codes.js';
 import { readExport } from '../input/read-export.js';
 import type { CommonOptions } from '../options.js';
 import { backtestLines } from '../output/backtest.js';
-import { exitOnceWritten, plainJson, print } from '../output/terminal.js';
+import { plainJson, print } from '../output/terminal.js';
 import { withClient } from '../with-client.js';
 
 type Options = CommonOptions & Pick<RunFilter, 'from' | 'to'> & { export?: string };
@@ -62,6 +62,4 @@ export async function backtest(file: string, options: Options): Promise<void> {
   const report = tally(await judgeAll(jobs, options));
   print(options.json ? plainJson(report) : backtestLines(report).join('\n'));
   process.exitCode = exitCodeOf(report);
-  // The job file may have opened a pool or a timer.
-  exitOnceWritten();
 }

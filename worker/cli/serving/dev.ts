@@ -10,7 +10,7 @@ import { startServer } from '../../dev-server/start-server.js';
 import { freePort, LOOPBACK } from '../../ports.js';
 import { loadJobs } from '../../serving/load-jobs.js';
 import { outliveStrayErrors } from '../../telemetry/stray-errors.js';
-import { exitOnceWritten, plainJson, print, tell } from '../output/terminal.js';
+import { plainJson, print, tell } from '../output/terminal.js';
 import { senderName } from '../sender.js';
 import { stopRequested } from '../stop-signal.js';
 import { devToken, secretFileOf } from './dev-token.js';
@@ -113,5 +113,4 @@ export async function dev(files: string[], options: DevOptions): Promise<void> {
   } finally {
     for (const stop of stops.reverse()) await stop();
   }
-  exitOnceWritten();
 }

@@ -13,7 +13,6 @@ import { installRuntime } from '../../telemetry/runtime.js';
 import { outliveStrayErrors } from '../../telemetry/stray-errors.js';
 import { gaugeWaiting } from '../../telemetry/waiting-gauge.js';
 import type { ServerOptions } from '../options.js';
-import { exitOnceWritten } from '../output/terminal.js';
 import { stopRequested } from '../stop-signal.js';
 
 export interface ServeOptions extends ServerOptions {
@@ -73,5 +72,4 @@ export async function serveJobs(files: string[], options: ServeOptions): Promise
   } finally {
     health?.close();
   }
-  exitOnceWritten();
 }
