@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { loadPolicy } from '../../worker/gateway/policy.js';
+import { loadPolicy } from '../../worker/gateway/load-modules.js';
 import { official, temporaryDirectory, testServer } from '../agents/support/servers.js';
 import { approvers, markOf, openGateway, textOf } from './gateway.js';
 

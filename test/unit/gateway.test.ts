@@ -1,12 +1,16 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { secretMask } from '../../activities/agents/mcp/address.js';
 import { matches } from '../../worker/gateway/allow-rules.js';
 import { jobNameOf } from '../../worker/gateway/job-name.js';
 import { KeptReplies } from '../../worker/gateway/kept-replies.js';
+import { loadNotifiers } from '../../worker/gateway/load-modules.js';
 import { upstreamOf } from '../../worker/gateway/upstream-address.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { sizeInBytes } from '../../workflows/core/values/json.js';
+import { temporaryDirectory } from '../agents/support/servers.js';
 
 const seeded = { seed: 5, numRuns: 2000 };
 const madeOf = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
@@ -92,4 +96,16 @@ test.each([
   [['https://example.com', 'more'], {}, /Nothing may follow/],
 ])('%j with %j is refused', (words, options, message) => {
   expect(() => upstreamOf(words, options, {})).toThrow(message);
+});
+
+test.each([
+  ['notify.ts', "import { tell } from '@app/tell'; export default [tell];"],
+  ['notify.mjs', 'export default function tell() {}'],
+  ['notify.cjs', 'module.exports = [function tell() {}];'],
+])('--notify %s loads as the rest of its project does', async (file, text) => {
+  const directory = temporaryDirectory();
+  writeFileSync(join(directory, 'tsconfig.json'), '{ "compilerOptions": { "paths": { "@app/*": ["./*"] } } }');
+  writeFileSync(join(directory, 'tell.ts'), 'export function tell() {}');
+  writeFileSync(join(directory, file), text);
+  expect((await loadNotifiers(join(directory, file))).map(({ name }) => name)).toEqual(['tell']);
 });

@@ -1,7 +1,7 @@
 import pino, { type DestinationStream, type Level, type Logger } from 'pino';
 import { environmentSecrets, HIDDEN, hideSecrets, SECRET_NAME } from '../../activities/secrets.js';
+import { plain } from '../../client/plain-text.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
-import { plain } from '../cli/output/terminal.js';
 
 export interface LogOptions {
   /** `COUNTERSIGN_LOG_LEVEL` overrides it. The default is `warn`. */

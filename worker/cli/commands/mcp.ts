@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { BOUNDS } from '../../../workflows/core/values/bounds.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
-import type { McpOptions } from '../../gateway/serve-gateway.js';
 import { addServerOptions, nonBlank, repeated, wholeNumber } from '../options.js';
+import type { McpOptions } from '../serving/serve-gateway.js';
 
 const listed = (text: string, earlier: string[] = []): string[] =>
   [...earlier, ...text.split(',').map((item) => item.trim())].filter(Boolean);
@@ -39,7 +39,7 @@ export function addMcpCommand(program: Command): void {
     .option('--wait <seconds>', 'how long a call waits before the agent hears "pending"', wholeNumber(1, 3600), 45);
 
   addServerOptions(command).action(async (upstream: string[], options: McpOptions) => {
-    const { serveGateway } = await import('../../gateway/serve-gateway.js').catch((cause: NodeJS.ErrnoException) => {
+    const { serveGateway } = await import('../serving/serve-gateway.js').catch((cause: NodeJS.ErrnoException) => {
       if (cause.code !== 'ERR_MODULE_NOT_FOUND' || !cause.message.includes('@modelcontextprotocol/')) throw cause;
       const install = 'npm install @modelcontextprotocol/client@2 @modelcontextprotocol/server@2';
       throw new CountersignError(

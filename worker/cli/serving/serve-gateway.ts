@@ -1,20 +1,16 @@
 import { Console } from 'node:console';
-import { resolve } from 'node:path';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { createJiti } from 'jiti';
-import type { Notifier } from '../../activities/definitions/notifier.js';
-import { parseDuration } from '../../activities/definitions/read-options.js';
-import { CountersignError } from '../../workflows/core/values/error.js';
-import { approverList, durationMs, personName, quorumOf } from '../../workflows/core/values/options.js';
-import { ANYONE } from '../../workflows/core/values/people.js';
-import type { ServerOptions } from '../cli/options.js';
-import { stopRequested } from '../cli/stop-signal.js';
-import { installRuntime } from '../telemetry/runtime.js';
-import { outliveStrayErrors } from '../telemetry/stray-errors.js';
-import { ExactStdio } from './exact-stdio.js';
-import { loadPolicy } from './policy.js';
-import { startGateway } from './start-gateway.js';
-import { upstreamOf } from './upstream-address.js';
+import { parseDuration } from '../../../activities/definitions/read-options.js';
+import { approverList, durationMs, personName, quorumOf } from '../../../workflows/core/values/options.js';
+import { ANYONE } from '../../../workflows/core/values/people.js';
+import { ExactStdio } from '../../gateway/exact-stdio.js';
+import { loadNotifiers, loadPolicy } from '../../gateway/load-modules.js';
+import { startGateway } from '../../gateway/start-gateway.js';
+import { upstreamOf } from '../../gateway/upstream-address.js';
+import { installRuntime } from '../../telemetry/runtime.js';
+import { outliveStrayErrors } from '../../telemetry/stray-errors.js';
+import type { ServerOptions } from '../options.js';
+import { stopRequested } from '../stop-signal.js';
 
 export interface McpOptions extends ServerOptions {
   allow?: string[];
@@ -32,17 +28,6 @@ export interface McpOptions extends ServerOptions {
   id?: string;
   requester: string;
   wait: number;
-}
-
-async function loadNotifiers(file: string): Promise<Notifier[]> {
-  const exported = await createJiti(import.meta.url)
-    .import(resolve(file), { default: true })
-    .catch((cause: Error) => {
-      throw new CountersignError('invalid_option', `Cannot load ${file}: ${cause.message.split('\n')[0]}`, { cause });
-    });
-  const notifiers = [exported].flat();
-  if (notifiers.every((notifier) => typeof notifier === 'function')) return notifiers as Notifier[];
-  throw new CountersignError('invalid_option', `The default export of ${file} must be a list of notifiers.`);
 }
 
 /** Serves over stdio until the client leaves or a signal comes. */
