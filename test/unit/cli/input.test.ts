@@ -3,7 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterAll, expect, test } from 'vitest';
-import { linesOf, parseJson, readJson } from '../../../worker/cli/input/read-json.js';
+import { parseJson } from '../../../worker/cli/input/parse-json.js';
+import { readJson } from '../../../worker/cli/input/read-json.js';
+import { linesOf } from '../../../worker/cli/input/read-text.js';
 import { moment, oneOf, wholeNumber } from '../../../worker/cli/options.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'countersign-input-'));
@@ -53,6 +55,11 @@ test.each([
     code: 'invalid_input',
     message: expect.stringMatching(message),
   });
+});
+
+test('files that were saved on Windows and then joined read like one', async () => {
+  const lines = await linesIn(['\ufeff1\r\n', '\ufeff2\r\n', '\ufeff', '\ufeff3'].join(''));
+  expect(lines.map(({ text }) => parseJson(text))).toEqual([{ value: 1 }, { value: 2 }, { value: 3 }]);
 });
 
 test.each(['\n', '\r\n', '\r'])('lines that end in %j keep the numbers that an editor shows', async (end) => {

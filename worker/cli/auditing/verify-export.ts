@@ -12,7 +12,7 @@ import { isObject } from '../../../workflows/core/values/json.js';
 import { currentRecord } from '../../../workflows/format-1/stored.js';
 import { EXIT } from '../exit-codes.js';
 import { LINE_CHARACTERS } from '../input/read-export.js';
-import { type Line, linesOf, nameOf } from '../input/read-json.js';
+import { type Line, linesOf, nameOf } from '../input/read-text.js';
 import type { CommonOptions } from '../options.js';
 import { paint, plain, plainJson, print } from '../output/terminal.js';
 
@@ -37,8 +37,7 @@ async function check(
 ): Promise<Finding> {
   let runId: string | undefined;
   try {
-    // Where exports were joined, a byte-order mark can begin any line.
-    const record = parseExactJson(text.trim());
+    const record = parseExactJson(text);
     if (!isObject(record) || typeof record.runId !== 'string') throw new Error('It names no run.');
     runId = record.runId;
     if (record.unread) return { line, runId, faults: [`It was exported unread. ${record.unread}`] };

@@ -4,7 +4,7 @@ import { BOUNDS } from '../../../workflows/core/values/bounds.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import { isObject } from '../../../workflows/core/values/json.js';
 import { currentRecord } from '../../../workflows/format-1/stored.js';
-import { linesOf, nameOf } from './read-json.js';
+import { linesOf, nameOf } from './read-text.js';
 
 /** An export spells out hidden characters, which can take six for one. */
 export const LINE_CHARACTERS = 7 * BOUNDS.recordBytes;

@@ -1,36 +1,10 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { CountersignError } from '../../../workflows/core/values/error.js';
-import { type Json, shorten } from '../../../workflows/core/values/json.js';
+import type { Json } from '../../../workflows/core/values/json.js';
 import { MAX_CHARACTERS, parseJson } from './parse-json.js';
+import { nameOf, textOf } from './read-text.js';
 
-export { parseJson };
-
-export const STANDARD_INPUT = '-';
-
-const READ_FAULTS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  ENOTDIR: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'you may not read it',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8',
-};
-
-export type Line = { line: number; text: string };
-
-export const nameOf = (source: string): string => (source === STANDARD_INPUT ? 'standard input' : shorten(source, 200));
-
-export async function* textOf(source: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  try {
-    for await (const bytes of source === STANDARD_INPUT ? process.stdin : createReadStream(source)) {
-      yield decoder.decode(bytes, { stream: true });
-    }
-    yield decoder.decode();
-  } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    throw new CountersignError('invalid_input', `Cannot read ${nameOf(source)}: ${READ_FAULTS[code] ?? message}.`);
-  }
-}
+const QUOTING_HINT = ` Put double quotes around names and text, and single quotes around the whole: '{"name": "text"}'.`;
 
 const isJsonText = (argument: string): boolean =>
   /^\s*([{["']|-?\d[\d.]*\s*$|(true|false|null)\s*$)/.test(argument) && !existsSync(argument);
@@ -50,27 +24,7 @@ export async function readJson(argument: string, linesHint = ''): Promise<Json> 
   const parsed = parseJson(text.trimEnd());
   if ('value' in parsed) return parsed.value;
   const [first = '', second] = text.trim().split('\n', 2);
-  const hint =
-    inline && parsed.malformed
-      ? ` Put double quotes around names and text, and single quotes around the whole: '{"name": "text"}'.`
-      : second !== undefined && 'value' in parseJson(first)
-        ? linesHint
-        : '';
+  const looksLikeLines = second !== undefined && 'value' in parseJson(first);
+  const hint = inline && parsed.malformed ? QUOTING_HINT : looksLikeLines ? linesHint : '';
   throw new CountersignError('invalid_input', `${subject} is ${parsed.error}.${hint}`);
-}
-
-/** The lines that are not blank. Of a line past the limit, only enough is kept for `parseJson` to refuse it. */
-export async function* linesOf(source: string, mostCharacters = MAX_CHARACTERS): AsyncGenerator<Line> {
-  let line = 0;
-  let rest = '';
-  for await (const part of textOf(source)) {
-    // A carriage return at the very end waits for the line feed that may follow it.
-    const texts = (rest + part).split(/\r?\n|\r(?!$)/);
-    rest = (texts.pop() ?? '').slice(-mostCharacters - 1);
-    for (const text of texts) {
-      line += 1;
-      if (text.length > mostCharacters || text.trim()) yield { line, text };
-    }
-  }
-  if (rest.length > mostCharacters || rest.trim()) yield { line: line + 1, text: rest };
 }

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { CountersignError } from '../../../workflows/core/values/error.js';
-import { type Line, linesOf, nameOf, parseJson, STANDARD_INPUT } from './read-json.js';
+import { parseJson } from './parse-json.js';
+import { type Line, linesOf, nameOf, STANDARD_INPUT } from './read-text.js';
 
 /** The first line decides whether this is JSON Lines at all. In an indented list, some later lines would parse. */
 export async function* inputLines(source: string): AsyncGenerator<Line> {

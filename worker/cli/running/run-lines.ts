@@ -1,8 +1,8 @@
 import type { Countersign } from '../../../client/types.js';
 import { count } from '../../../workflows/core/record/wording.js';
 import { EXIT } from '../exit-codes.js';
-import type { Line } from '../input/read-json.js';
 import { countLines, inputLines } from '../input/read-lines.js';
+import type { Line } from '../input/read-text.js';
 import { onInterrupt } from '../interrupt.js';
 import { ProgressBar } from '../output/progress-bar.js';
 import { statusLine } from '../output/story.js';

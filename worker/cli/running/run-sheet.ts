@@ -4,7 +4,7 @@ import { ClientContext } from '../../../client/temporal/context.js';
 import { explained } from '../../../client/temporal/faults.js';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import { isFault } from '../fault.js';
-import { nameOf, textOf } from '../input/read-json.js';
+import { nameOf, textOf } from '../input/read-text.js';
 import { fieldName } from '../sheet/fields.js';
 import { placeOf, readSheet, type Sheet } from '../sheet/sheet.js';
 import { withClient } from '../with-client.js';

@@ -2,7 +2,8 @@ import { Readable } from 'node:stream';
 import { SilentWorker } from '../../../client/temporal/faults.js';
 import type { Countersign, StartedRun, StartOptions } from '../../../client/types.js';
 import { type Fault, faultOf } from '../fault.js';
-import { type Line, parseJson } from '../input/read-json.js';
+import { parseJson } from '../input/parse-json.js';
+import type { Line } from '../input/read-text.js';
 import type { CommonOptions } from '../options.js';
 
 const STARTED_AT_ONCE = 64;
