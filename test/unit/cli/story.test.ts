@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { fold } from '../../../worker/cli/output/fold.js';
 import { createProgress } from '../../../worker/cli/output/progress.js';
+import { showLines } from '../../../worker/cli/output/show.js';
 import { plain, plainJson } from '../../../worker/cli/output/terminal.js';
 import { commandLine } from '../../../worker/cli/output/wording.js';
 import { duration, reveal } from '../../../workflows/core/record/wording.js';
@@ -63,6 +64,32 @@ test('an open request comes with the commands that answer it on the same server'
   expect(createProgress({ address: 'localhost:1' })(waitingRun()).slice(-2)).toEqual([
     '    countersign approve k7m2x9qp --address localhost:1',
     '    countersign reject k7m2x9qp --address localhost:1',
+  ]);
+});
+
+test('money reads as an amount wherever it is shown, beside the cents that an edit takes', () => {
+  const marked = (unit: string, currency: string) => ({ properties: { amount: { money: { unit, currency } } } });
+  const run = waitingRun();
+  const record = {
+    ...run,
+    input: { amount: 1.5, quantity: 2 },
+    facts: { read_order: { amount: 500 } },
+    requests: [{ ...run.requests[0], kind: 'stopped' as const, details: { read_order: { amount: 0 } } }],
+    moneySchemas: {
+      input: marked('major', 'USD'),
+      draft: marked('minor', 'USD'),
+      facts: { read_order: marked('minor', 'JPY') },
+    },
+  };
+  const amountsIn = (lines: string[]) => lines.flatMap((line) => /(?<="amount":)[^}]*/.exec(line) ?? []);
+  const rounds = ['"1.50 USD (150)","text":"text"', '"1.20 USD (120)"'];
+  expect(amountsIn(createProgress({})(record))).toEqual([...rounds, '"0 JPY"']);
+  expect(amountsIn(showLines(record, undefined, {}))).toEqual([
+    '"1.50 USD","quantity":2',
+    ...rounds,
+    '"500 JPY"',
+    '"1.20 USD (120)","memo":"text"',
+    '"0 JPY"',
   ]);
 });
 

@@ -4,6 +4,7 @@ import { actionLines, effectsOf } from '../../../workflows/core/record/procedure
 import { heldUp } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
 import { fold } from './fold.js';
+import { detailsWithAmounts } from './money.js';
 import { glimpse, storyOf } from './story.js';
 import { paint, plain } from './terminal.js';
 import { commandLine } from './wording.js';
@@ -65,7 +66,10 @@ export function createProgress(server: ServerOptions): (record: RunRecord) => st
   const hint = (request: RequestRecord, record: RunRecord): string[] => [
     ...section('Actions', actionLines(record.actions).map(plain)),
     ...section('Evidence', linkLines(record)),
-    ...section("Today's facts", request.kind === 'stopped' && request.details ? [glimpse(request.details)] : []),
+    ...section(
+      "Today's facts",
+      request.kind === 'stopped' && request.details ? [glimpse(detailsWithAmounts(record, request))] : [],
+    ),
     ...section('To answer', waysToAnswer(request, usualAnswers(request), record, server)),
   ];
   return (record) => {

@@ -4,6 +4,7 @@ import { actionLines } from '../../../workflows/core/record/procedure-wording.js
 import { earlierHands, heldUp, stageName } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
 import { fold, terminalWidth } from './fold.js';
+import { detailsWithAmounts, factsWithAmounts, withAmounts } from './money.js';
 import { linkLines, queueLines, waysToAnswer } from './progress.js';
 import { glimpse, statusLine, storyOf } from './story.js';
 import { paint, plain, plainJson } from './terminal.js';
@@ -39,14 +40,14 @@ function timeline(record: RunRecord): string[] {
 }
 
 export function showLines(record: RunRecord, link: string | undefined, options: ServerOptions): string[] {
-  const { requester, facts, evidence, cost } = record;
+  const { requester, facts, evidence, cost, moneySchemas } = record;
   const sections = [
     [
       ...labelled('Run', [paint('bold', plain(record.runId))]),
       ...prose('Status', [statusLine(record)]),
       ...labelled('Behind', queueLines(record, options)),
       ...prose('Started', [`${moment(record.startedAt)}${requester ? `, for ${plain(requester)}` : ''}`]),
-      ...labelled('Input', whole(record.input)),
+      ...labelled('Input', whole(withAmounts(moneySchemas?.input, record.input))),
       ...labelled('Cost', cost > 0 ? [amount(cost)] : []),
       ...labelled('Web UI', link ? [plain(link)] : []),
     ],
@@ -54,16 +55,16 @@ export function showLines(record: RunRecord, link: string | undefined, options: 
     [
       ...prose(
         'Facts',
-        Object.entries(facts).map(([task, fact]) => `${plain(task)}: ${glimpse(fact)}`),
+        Object.entries(factsWithAmounts(record, facts)).map(([task, fact]) => `${plain(task)}: ${glimpse(fact)}`),
       ),
       ...prose('Evidence', evidence.length > 0 ? [names(evidence)] : []),
       ...labelled('Links', linkLines(record)),
-      ...labelled('Draft', whole(record.draft)),
+      ...labelled('Draft', whole(withAmounts(moneySchemas?.draft, record.draft))),
       ...prose('Actions', actionLines(record.actions).map(plain)),
     ],
     ...openRequests(record).map((request) => [
       ...prose('Waiting', [paint('bold', plain(request.question))]),
-      ...labelled(request.kind === 'stopped' ? 'Facts now' : 'Details', whole(request.details)),
+      ...labelled(request.kind === 'stopped' ? 'Facts now' : 'Details', whole(detailsWithAmounts(record, request))),
       ...prose('Locks', [heldUp(request, record) ?? []].flat().map(plain)),
       ...prose('Asked of', [names(request.approvers) + (request.stage ? `, in ${stageName(request.stage)}` : '')]),
       ...prose('Before', [earlierHands(request) ?? []].flat().map(plain)),

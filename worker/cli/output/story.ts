@@ -6,6 +6,7 @@ import type { RunEvent } from '../../../workflows/core/record/event-types.js';
 import { eventsOf } from '../../../workflows/core/record/events.js';
 import { TONES } from '../../../workflows/core/record/wording.js';
 import { shorten } from '../../../workflows/core/values/json.js';
+import { withAmounts } from './money.js';
 import { paint, plain, plainJson, toned } from './terminal.js';
 
 /** One thing that happened. */
@@ -48,6 +49,7 @@ export function storyOf(record: RunRecord): Scene[] {
     const { at, round, request } = event;
     const alike = JSON.stringify([round, request, telling.label, telling.sentence]);
     seen.set(alike, (seen.get(alike) ?? 0) + 1);
-    return { key: `${alike} ${seen.get(alike)}`, at, lines: linesOf(event, telling) };
+    const value = event.type === 'draft' ? withAmounts(record.moneySchemas?.draft, telling.value) : telling.value;
+    return { key: `${alike} ${seen.get(alike)}`, at, lines: linesOf(event, { ...telling, value }) };
   });
 }

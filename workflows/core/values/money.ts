@@ -97,13 +97,13 @@ export const formatMoney = (amount: number, money: Money): string =>
   `${digitsOf(amount, money, true)} ${money.currency}`;
 
 /** The part of `whole` at `path`, with each amount as it reads. For media that show JSON. */
-export function withMoneyAsText(schema: Json | undefined, whole: Json, path: Path = []): Json {
+export function withMoneyAsText(schema: Json | undefined, whole: Json, path: Path = [], format = formatMoney): Json {
   const value = path.reduce<Json | undefined>(partOf, whole) ?? null;
-  const inside = (key: string | number): Json => withMoneyAsText(schema, whole, [...path, key]);
+  const inside = (key: string | number): Json => withMoneyAsText(schema, whole, [...path, key], format);
   if (schema === undefined) return value;
   if (Array.isArray(value)) return value.map((_, index) => inside(index));
   if (isObject(value)) return Object.fromEntries(Object.keys(value).map((key) => [key, inside(key)]));
   if (typeof value !== 'number') return value;
   const money = moneyAt(schema, whole, path);
-  return money ? formatMoney(value, money) : value;
+  return money ? format(value, money) : value;
 }
