@@ -9,7 +9,8 @@ export interface Fault {
   exitCode: number;
 }
 
-export const badOption = (message: string): CountersignError => new CountersignError('invalid_option', message);
+export const badOption = (message: string, options?: ErrorOptions): CountersignError =>
+  new CountersignError('invalid_option', message, options);
 
 export const isFault = (error: unknown, code: ErrorCode): boolean => faultOf(error).code === code;
 

@@ -79,3 +79,9 @@ export function moment(side: 'start' | 'end'): (text: string) => Date {
     );
   };
 }
+
+export function addRangeOptions(command: Command): Command {
+  return command
+    .option('--from <date>', 'runs that started on or after this day (UTC) or time', moment('start'))
+    .option('--to <date>', 'runs that started up to the end of this day (UTC), or before this time', moment('end'));
+}

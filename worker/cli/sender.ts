@@ -1,11 +1,11 @@
 import { userInfo } from 'node:os';
-import { CountersignError } from '../../workflows/core/values/error.js';
+import { badOption } from './fault.js';
 
 export function senderName(given: string | undefined): string {
   try {
     return given ?? userInfo().username;
   } catch (cause) {
     // A container's user often has no entry in /etc/passwd.
-    throw new CountersignError('invalid_option', 'This system user has no name. Give yours with --as.', { cause });
+    throw badOption('This system user has no name. Give yours with --as.', { cause });
   }
 }

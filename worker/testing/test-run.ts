@@ -19,7 +19,7 @@ export interface TestRunOptions<Input, Draft> extends StandIns<Draft> {
   requester?: string;
 }
 
-interface Stage {
+interface TestedRun {
   clock: Clock;
   client: Countersign;
   runId: string;
@@ -40,7 +40,7 @@ function quietenLogs(): void {
 }
 
 /** A sleep keeps real time while an agent works, and jumps over the waits between its attempts. */
-async function untilPeopleAreNeeded({ clock, client, runId, longestStepMs }: Stage): Promise<RunRecord> {
+async function untilPeopleAreNeeded({ clock, client, runId, longestStepMs }: TestedRun): Promise<RunRecord> {
   for (let stepMs = FIRST_STEP_MS; ; stepMs *= 2) {
     const record = await client.get(runId);
     const [request] = openRequests(record);
@@ -49,9 +49,9 @@ async function untilPeopleAreNeeded({ clock, client, runId, longestStepMs }: Sta
   }
 }
 
-async function play(stage: Stage, answers: ScriptedAnswer[]): Promise<RunRecord> {
-  const { clock, client, runId } = stage;
-  let record = await untilPeopleAreNeeded(stage);
+async function play(run: TestedRun, answers: ScriptedAnswer[]): Promise<RunRecord> {
+  const { clock, client, runId } = run;
+  let record = await untilPeopleAreNeeded(run);
   for (const scripted of answers) {
     const [request] = openRequests(record);
     if (!request) break;
@@ -64,7 +64,7 @@ async function play(stage: Stage, answers: ScriptedAnswer[]): Promise<RunRecord>
     } else if (expiryMs(request) < Infinity) {
       await clock.sleep(Math.max(1, expiryMs(request) - (await clock.nowMs())));
     }
-    record = await untilPeopleAreNeeded(stage);
+    record = await untilPeopleAreNeeded(run);
   }
   return record;
 }
@@ -81,7 +81,7 @@ export async function testRun<Input, Draft>(
   onlyKnown('testRun', options, ['input', 'answers', 'requester', 'agents', 'action', 'notify']);
   const { input, answers = [], requester } = options;
   if (!Array.isArray(answers)) refuse('answers', 'a list', answers);
-  const staged = withStandIns(job, options);
+  const tested = withStandIns(job, options);
   await job.prepare(input);
   const { terms, cases } = job.spec;
   const shortestWaitMs = Math.min(terms.timeoutMs, terms.deadlineMs ?? Infinity, cases.deadlineMs / terms.maxAttempts);
@@ -90,7 +90,7 @@ export async function testRun<Input, Draft>(
   return withTestServer(async ({ address, namespace, clock }) => {
     const connection = await NativeConnection.connect({ address });
     try {
-      const { client, stop } = await startWorker({ jobs: [staged], publicKeys: [], connection, namespace });
+      const { client, stop } = await startWorker({ jobs: [tested], publicKeys: [], connection, namespace });
       try {
         const { runId } = await client.start(job.name, input, { requester });
         const longestStepMs = Math.ceil(shortestWaitMs / 10);

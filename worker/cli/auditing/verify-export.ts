@@ -11,6 +11,7 @@ import { parseExactJson } from '../../../workflows/core/values/exact-json.js';
 import { isObject } from '../../../workflows/core/values/json.js';
 import { currentRecord } from '../../../workflows/format-1/stored.js';
 import { EXIT } from '../exit-codes.js';
+import { badOption } from '../fault.js';
 import { LINE_CHARACTERS } from '../input/read-export.js';
 import { type Line, linesOf, nameOf } from '../input/read-text.js';
 import type { CommonOptions } from '../options.js';
@@ -76,8 +77,7 @@ function describe({ line, runId, faults, factsDiffer, repeats }: Finding): strin
 
 export async function verifyExport(file: string, options: VerifyOptions): Promise<void> {
   const keys = readPublicKeys('--key', options.key);
-  if (keys.length === 0)
-    throw new CountersignError('invalid_option', "--verify needs the inbox's public key: --key FILE");
+  if (keys.length === 0) throw badOption("--verify needs the inbox's public key: --key FILE");
   const verifier = verifierOf(keys);
   const totals: Record<Authority | 'runs' | 'failed', number> = {
     runs: 0,

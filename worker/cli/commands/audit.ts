@@ -2,11 +2,19 @@ import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import type { AuditOptions } from '../../../client/types.js';
 import { count } from '../../../workflows/core/record/wording.js';
-import { CountersignError } from '../../../workflows/core/values/error.js';
 import type { VerifyOptions } from '../auditing/verify-export.js';
 import { EXIT } from '../exit-codes.js';
+import { badOption } from '../fault.js';
 import { findRun, noteIfUnknown } from '../ids.js';
-import { addCommonOptions, type CommonOptions, moment, nonBlank, oneOf, RUN_ID, repeated } from '../options.js';
+import {
+  addCommonOptions,
+  addRangeOptions,
+  type CommonOptions,
+  nonBlank,
+  oneOf,
+  RUN_ID,
+  repeated,
+} from '../options.js';
 import { tell } from '../output/terminal.js';
 import { withClient } from '../with-client.js';
 
@@ -15,12 +23,9 @@ type AuditCommandOptions = CommonOptions &
 
 async function audit(id: string | undefined, options: AuditCommandOptions): Promise<void> {
   const { job, from, to, format, verify, key, allowUnsigned, allowAutomatic } = options;
-  if (verify === undefined ? (key ?? allowUnsigned ?? allowAutomatic) : id) {
-    const fault = verify
-      ? '--verify checks a whole export, and takes no run id.'
-      : '--key and the --allow options go with --verify.';
-    throw new CountersignError('invalid_option', fault);
-  }
+  if (verify && id) throw badOption('--verify checks a whole export, and takes no run id.');
+  if (!verify && (key || allowUnsigned || allowAutomatic))
+    throw badOption('--key and the --allow options go with --verify.');
   if (verify) return (await import('../auditing/verify-export.js')).verifyExport(verify, options);
   await withClient(options, async (client) => {
     const runId = id === undefined ? undefined : await findRun(client, id);
@@ -42,9 +47,8 @@ export function addAuditCommand(program: Command): void {
     .command('audit')
     .description('export the records of runs, or verify an export')
     .argument('[id]', `${RUN_ID} (default: every run)`, nonBlank)
-    .option('--job <name>', 'only of this job', nonBlank)
-    .option('--from <date>', 'runs that started on or after this day (UTC) or time', moment('start'))
-    .option('--to <date>', 'runs that started up to the end of this day (UTC), or before this time', moment('end'))
+    .option('--job <name>', 'only of this job', nonBlank);
+  addRangeOptions(command)
     .addOption(
       new Option('--format <format>', 'jsonl (the default) or csv')
         .argParser(oneOf(['jsonl', 'csv']))

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { addCommonOptions, moment, nonBlank } from '../options.js';
+import { addCommonOptions, addRangeOptions, nonBlank } from '../options.js';
 
 export function addBacktestCommand(program: Command): void {
   const command = program
@@ -10,10 +10,8 @@ export function addBacktestCommand(program: Command): void {
       '--export <file>',
       'read the runs from this export of "audit", or - for standard input, and not from the server',
       nonBlank,
-    )
-    .option('--from <date>', 'runs that started on or after this day (UTC) or time', moment('start'))
-    .option('--to <date>', 'runs that started up to the end of this day (UTC), or before this time', moment('end'));
-  addCommonOptions(command).action(async (file, options) =>
+    );
+  addCommonOptions(addRangeOptions(command)).action(async (file, options) =>
     (await import('../running/backtest.js')).backtest(file, options),
   );
 }

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { keptKey, writeKey } from '../../../client/signing/key-files.js';
 import { idOfKey, publicPartOf, readPublicKeys } from '../../../client/signing/keys.js';
 import { shortIdOf } from '../../../client/signing/worker-identity.js';
-import { CountersignError } from '../../../workflows/core/values/error.js';
+import { badOption } from '../fault.js';
 import { nonBlank } from '../options.js';
 import { plain, plainJson, print } from '../output/terminal.js';
 
@@ -16,19 +16,14 @@ interface KeyOptions {
 /** A second run changes nothing, so a set-up can run it at every start. */
 function makeKey(file: string, options: KeyOptions): void {
   const { public: publicFile = `${file.replace(/\.key$/, '')}.pub`, json } = options;
-  if (resolve(file) === resolve(publicFile))
-    throw new CountersignError('invalid_option', 'Each half needs its own file.');
+  if (resolve(file) === resolve(publicFile)) throw badOption('Each half needs its own file.');
   // Whoever finds such a file would hand it out.
-  if (/\.pub$/i.test(file))
-    throw new CountersignError('invalid_option', "Name the private key's file, such as countersign.key, not a .pub.");
+  if (/\.pub$/i.test(file)) throw badOption("Name the private key's file, such as countersign.key, not a .pub.");
   const made = !existsSync(file);
   const known = existsSync(publicFile) ? readPublicKeys('--public', [publicFile]).map(idOfKey) : undefined;
   const key = made && known ? undefined : keptKey('The command', file);
   if (!key || known?.includes(idOfKey(key)) === false) {
-    throw new CountersignError(
-      'invalid_option',
-      `${publicFile} holds another key, which older exports need. Give the new one another name.`,
-    );
+    throw badOption(`${publicFile} holds another key, which older exports need. Give the new one another name.`);
   }
   if (!known) writeKey(publicFile, publicPartOf(key));
   const lines = [

@@ -2,8 +2,8 @@ import type { HeldLock, Limits, LimitTotal, PendingRequest } from '../../../clie
 import { describeRule } from '../../../workflows/core/acting/claim.js';
 import { count, duration } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
-import { commandsFor } from './progress.js';
 import { paint, plain } from './terminal.js';
+import { commandsFor } from './ways-to-answer.js';
 import { commandLine } from './wording.js';
 
 function totalLine(total: LimitTotal): string {

@@ -1,44 +1,14 @@
 import { openRequests } from '../../../workflows/core/approval/request.js';
 import type { Decision, RequestRecord, RunRecord } from '../../../workflows/core/protocol/record.js';
-import { actionLines, effectsOf } from '../../../workflows/core/record/procedure-wording.js';
+import { actionLines } from '../../../workflows/core/record/procedure-wording.js';
 import { heldUp } from '../../../workflows/core/record/wording.js';
 import type { ServerOptions } from '../options.js';
 import { fold } from './fold.js';
 import { detailsWithAmounts } from './money.js';
 import { glimpse, storyOf } from './story.js';
-import { paint, plain } from './terminal.js';
+import { plain } from './terminal.js';
+import { waysToAnswer } from './ways-to-answer.js';
 import { commandLine } from './wording.js';
-
-const ARGUMENTS: Partial<Record<Decision, string[]>> = {
-  comment: ['--note', 'TEXT'],
-  edit: ['--set', 'FIELD=VALUE'],
-  send_back: ['--note', 'TEXT'],
-  override: ['--note', 'TEXT'],
-  skip: ['--note', 'TEXT'],
-};
-
-/** The commands that give these answers to a request. */
-export function commandsFor(id: string, decisions: Decision[], server: ServerOptions): string[] {
-  return decisions.map((decision) =>
-    decision === 'approve' || decision === 'reject'
-      ? commandLine([decision, id], server)
-      : commandLine(['answer', id, decision.replace('_', '-'), ...(ARGUMENTS[decision] ?? [])], server),
-  );
-}
-
-/** The same, each with what it does where its name does not say. */
-export function waysToAnswer(
-  request: RequestRecord,
-  decisions: Decision[],
-  { actions }: RunRecord,
-  server: ServerOptions,
-): string[] {
-  const effects = effectsOf(request, actions);
-  return decisions.flatMap((decision) => {
-    const effect = effects[decision];
-    return [...commandsFor(request.id, [decision], server), ...(effect ? [paint('dim', `  ${plain(effect)}`)] : [])];
-  });
-}
 
 export const linkLines = ({ links = [] }: RunRecord): string[] =>
   links.map(({ label, url }) => plain(`${label}: ${url}`));

@@ -5,9 +5,10 @@ import { earlierHands, heldUp, stageName } from '../../../workflows/core/record/
 import type { ServerOptions } from '../options.js';
 import { fold, terminalWidth } from './fold.js';
 import { detailsWithAmounts, factsWithAmounts, withAmounts } from './money.js';
-import { linkLines, queueLines, waysToAnswer } from './progress.js';
+import { linkLines, queueLines } from './progress.js';
 import { glimpse, statusLine, storyOf } from './story.js';
 import { paint, plain, plainJson } from './terminal.js';
+import { waysToAnswer } from './ways-to-answer.js';
 import { amount, names } from './wording.js';
 
 const GUTTER = 10;

@@ -5,9 +5,9 @@ import { judgePastRun } from '../../../activities/review/backtest.js';
 import type { RunFilter, UnreadRun } from '../../../client/types.js';
 import { type Backtest, type JudgedRun, tally } from '../../../workflows/core/backtest/tally.js';
 import type { RunRecord } from '../../../workflows/core/protocol/record.js';
-import { CountersignError } from '../../../workflows/core/values/error.js';
 import { loadJobs } from '../../serving/load-jobs.js';
 import { EXIT } from '../exit-codes.js';
+import { badOption } from '../fault.js';
 import { readExport } from '../input/read-export.js';
 import type { CommonOptions } from '../options.js';
 import { backtestLines } from '../output/backtest.js';
@@ -54,10 +54,11 @@ async function judgeAll(jobs: Job[], options: Options): Promise<JudgedRun[]> {
 
 export async function backtest(file: string, options: Options): Promise<void> {
   const { from, to } = options;
-  if (from && to && from >= to) throw new CountersignError('invalid_option', 'The range ends before it begins.');
+  if (from && to && from >= to) throw badOption('The range ends before it begins.');
   // What the job file logs is no part of the report.
   globalThis.console = new Console(process.stderr);
   const jobs = (await loadJobs(file)).filter(({ confirm }) => confirm);
+  // As a worker would, this refuses jobs that define one shared limit differently.
   sharedLimits(jobs);
   const report = tally(await judgeAll(jobs, options));
   print(options.json ? plainJson(report) : backtestLines(report).join('\n'));

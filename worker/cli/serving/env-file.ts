@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'dotenv';
-import { CountersignError } from '../../../workflows/core/values/error.js';
+import { badOption } from '../fault.js';
 
 export const ENV_FILE = '.env';
 
@@ -10,7 +10,7 @@ function textOf(file: string): string {
     // Windows PowerShell writes UTF-16, and marks it so.
     return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8', { fatal: true }).decode(bytes);
   } catch (cause) {
-    throw new CountersignError('invalid_option', `Cannot read ${file}: ${(cause as Error).message}`, { cause });
+    throw badOption(`Cannot read ${file}: ${(cause as Error).message}`, { cause });
   }
 }
 

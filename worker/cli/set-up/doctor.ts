@@ -9,6 +9,7 @@ import type { Roster } from '../../../client/temporal/rosters.js';
 import { literal, queuesWith } from '../../../client/temporal/search.js';
 import type { ConnectOptions } from '../../../client/types.js';
 import { taskQueueOf, WORKFLOWS } from '../../../workflows/core/protocol/names.js';
+import { count } from '../../../workflows/core/record/wording.js';
 import {
   assertNamespace,
   howToAdd,
@@ -52,7 +53,7 @@ async function checkRetention({ temporal }: ClientContext): Promise<Result[]> {
   const { namespace } = temporal.options;
   const { config } = await temporal.workflowService.describeNamespace({ namespace });
   const days = Math.floor(Number(config?.workflowExecutionRetentionTtl?.seconds ?? 0) / DAY_SECONDS);
-  const kept = `Finished runs are kept for ${days} ${days === 1 ? 'day' : 'days'}.`;
+  const kept = `Finished runs are kept for ${count(days, 'day')}.`;
   if (days > SHORT_RETENTION_DAYS) return [{ status: 'ok', message: kept }];
   const message = [
     `${kept} After that a run's record is gone, and its key can run and act again. Raise it with:`,

@@ -8,14 +8,14 @@ import type { Result } from './finding.js';
 export const LINGERING = `A worker that has stopped is counted for up to ${POLLER_SILENCE_MS / 1000} seconds more.`;
 
 function modeOf(job: string, identities: string[]): Result {
-  const plain = identities.filter((identity) => keyIdsIn(identity).length === 0);
+  const keyless = identities.filter((identity) => keyIdsIn(identity).length === 0);
   const sets = [...new Set(identities.map((identity) => keyIdsIn(identity).join(', ')))];
-  if (plain.length === identities.length) {
+  if (keyless.length === identities.length) {
     const message = `${job} takes plain signals: whoever reaches Temporal can answer as anyone. See: countersign key`;
     return { status: 'warn', message };
   }
-  if (plain.length > 0) {
-    const message = `${job} still takes plain signals, since some of its workers know no key: ${plain.join(', ')}. ${LINGERING}`;
+  if (keyless.length > 0) {
+    const message = `${job} still takes plain signals, since some of its workers know no key: ${keyless.join(', ')}. ${LINGERING}`;
     return { status: 'warn', message };
   }
   if (sets.length === 1) return { status: 'ok', message: `${job} counts only answers signed with ${sets[0]}.` };

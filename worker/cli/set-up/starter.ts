@@ -6,6 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import { z } from 'zod';
 import { CountersignError } from '../../../workflows/core/values/error.js';
+import { badOption } from '../fault.js';
 
 const require = createRequire(import.meta.url);
 const ROOT = dirname(require.resolve('countersign/package.json'));
@@ -27,9 +28,9 @@ type Manifest = z.infer<typeof Manifest>;
 export async function writeStarter(directory: string): Promise<{ written: string[]; testCommand: string }> {
   const at = (name: string): string => resolve(directory, name);
   const taken = FILES.find((name) => existsSync(at(name)));
-  if (taken) throw new CountersignError('invalid_option', `${at(taken)} exists. Move it, or name another directory.`);
+  if (taken) throw badOption(`${at(taken)} exists. Move it, or name another directory.`);
   await mkdir(directory, { recursive: true }).catch((cause: Error) => {
-    throw new CountersignError('invalid_option', `Cannot write in ${directory}: ${cause.message}`, { cause });
+    throw badOption(`Cannot write in ${directory}: ${cause.message}`, { cause });
   });
   const text = existsSync(at('package.json'))
     ? await readFile(at('package.json'), 'utf8')
