@@ -9,7 +9,7 @@ import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { approverList, refuse } from '../../workflows/core/values/options.js';
 import { ACTION_OPTIONS, type JobAction, readActions } from './actions.js';
 import { invalid } from './checking.js';
-import type { Notifier } from './notifier.js';
+import { channelOf, type Notifier } from './notifier.js';
 import { callable, count, Name, named, options, Positive, parseDuration, Span } from './read-options.js';
 
 const MOST_NOTIFIERS = 10;
@@ -79,7 +79,7 @@ function readLimits(job: string, limits: Read['limits']): JobLimit[] {
 function readNotifiers(notify: Notifier[]): Acting['notifiers'] {
   const notifiers = new Map<string, Notifier>();
   for (const notifier of notify) {
-    const channel = notifier.channel || notifier.name || 'function';
+    const channel = channelOf(notifier);
     notifiers.set(notifiers.has(channel) ? `${channel} ${notifiers.size + 1}` : channel, notifier);
   }
   return notifiers;
@@ -114,7 +114,10 @@ export function readActing(
   const notifiers = readNotifiers(notify);
   const { approvers, deadline: deadlineMs, overridable } = cases;
   return {
-    ...{ confirm, notifiers, lock, limits: readLimits(job, limits) },
+    confirm,
+    notifiers,
+    lock,
+    limits: readLimits(job, limits),
     actions,
     spec: {
       format: 2,

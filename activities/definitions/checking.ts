@@ -1,4 +1,4 @@
-/** Checks on definitions. A job file is loaded without a type check, so types alone protect nobody. */
+/** Checks on a definition's schemas, and how a fault in a definition is reported. */
 
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { quoted, refuse } from '../../workflows/core/values/options.js';

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { ACTING_OPTIONS } from './acting-options.js';
 import { defining, invalid } from './checking.js';
-import { buildJob, type Job } from './job.js';
+import { buildJob, type Job, STARTING_OPTIONS } from './job.js';
 import type { ActingOptions, Test } from './job-options.js';
-import { callable, Name, named, options, readOptions } from './read-options.js';
+import { callable, named, options, readOptions } from './read-options.js';
 import { AnyTask, type Outputs, type Task, task } from './task.js';
 
 /** Each source's output under its key, and the call's arguments as `draft`. `input` is the same as `draft`. */
@@ -42,11 +42,7 @@ export const isGuard = (job: Job): job is Guard => job.spec.review.guard === tru
 const DRAFT_STEP = 'call';
 
 const Options = options({
-  name: Name,
-  description: z.string('text').optional(),
-  queue: Name.optional(),
-  input: z.custom<z.ZodType>(),
-  key: callable<(input: unknown) => string>().optional(),
+  ...STARTING_OPTIONS,
   sources: named(AnyTask, { least: 0, most: BOUNDS.steps - 1, key: z.string() }).default({}),
   checks: named(callable<Test<unknown>>(), { least: 0, most: BOUNDS.checks }).default({}),
   ...ACTING_OPTIONS,

@@ -39,12 +39,17 @@ const LongCheck = options({
   step: z.string('a key of steps').optional(),
 });
 
-const Options = options({
+/** How a job or a guard is found and started. */
+export const STARTING_OPTIONS = {
   name: Name,
   description: z.string('text').optional(),
   queue: Name.optional(),
   input: z.custom<z.ZodType>(),
   key: callable<(input: unknown) => string>().optional(),
+};
+
+const Options = options({
+  ...STARTING_OPTIONS,
   steps: named(AnyTask, { most: BOUNDS.steps, key: z.string() }),
   plan: z.unknown().optional(),
   concurrency: count(BOUNDS.concurrency).default(8),
@@ -85,8 +90,13 @@ export function buildJob(read: z.output<typeof Options>): Job {
   const spec: JobSpec = {
     ...acting.spec,
     review: {
-      ...{ job: name, steps: ordered.map((step) => step.spec), draft: steps.draft.name, criteria },
-      ...{ budget, concurrency, maxRounds: review.maxRounds },
+      job: name,
+      steps: ordered.map((step) => step.spec),
+      draft: steps.draft.name,
+      criteria,
+      budget,
+      concurrency,
+      maxRounds: review.maxRounds,
       planner: typeof plan === 'function' ? 'function' : planner?.spec,
       reviewer: reviewer?.spec,
     },
@@ -94,7 +104,16 @@ export function buildJob(read: z.output<typeof Options>): Job {
     moneySchemas: moneySchemasOf(input, ordered, steps.draft),
   };
   return {
-    ...{ ...acting, kind: 'job' as const, name, description, queue, input, steps, tasks, checks, spec },
+    ...acting,
+    kind: 'job',
+    name,
+    description,
+    queue,
+    input,
+    steps,
+    tasks,
+    checks,
+    spec,
     plan: typeof plan === 'function' ? (plan as Job['plan']) : undefined,
     prepare: (raw) => prepareInput(name, input, read.key, raw),
     describe() {

@@ -5,7 +5,7 @@ import type { MoneySchemas } from '../../workflows/core/protocol/record.js';
 import type { Json } from '../../workflows/core/values/json.js';
 import { CURRENCIES } from '../../workflows/core/values/money.js';
 import { invalid } from './checking.js';
-import { MOST_PARTS, partsOf, type Schema } from './schema-parts.js';
+import { partsOf, schemasIn } from './schema-parts.js';
 import type { Task } from './task.js';
 
 /** `minor`: the number counts cents, or the like. `currencyField` names a field beside it, or in an object around it. */
@@ -25,15 +25,9 @@ const Mark = z.union([
 
 /** Its JSON Schema, if that holds money. */
 function withMoney(owner: string, schema: z.ZodType, io: 'input' | 'output'): Json | undefined {
-  const parts = new Set<Schema>([schema]);
-  const fields = new Set<string | undefined>();
-  for (const whole of parts) {
-    for (const [part, field] of parts.size < MOST_PARTS ? partsOf(whole) : []) {
-      parts.add(part);
-      fields.add(field);
-    }
-  }
-  const marks = [...parts].flatMap((part) => z.globalRegistry.get(part)?.money ?? []);
+  const parts = schemasIn(schema);
+  const fields = new Set(parts.flatMap(partsOf).map(([, field]) => field));
+  const marks = parts.flatMap((part) => z.globalRegistry.get(part)?.money ?? []);
   for (const given of marks) {
     const { data: mark } = Mark.safeParse(given);
     const marked = `${owner} has a field with money: ${JSON.stringify(given)}.`;

@@ -13,14 +13,16 @@ export interface Notifier {
   requestsOnly?: boolean;
 }
 
+export const channelOf = ({ channel, name }: { channel?: string; name: string }): string =>
+  channel || name || 'function';
+
 /** Makes a notifier hear only of requests, so that every notice that it gets has a `request`. */
 export function requestsOnly(
   notify: ((notice: Notice, context: { signal: AbortSignal }) => unknown) & Pick<Notifier, 'channel' | 'follows'>,
 ): Notifier {
   // A run that began before the notifier was wrapped still sends its end.
   const filtered: Notifier = (notice, context) => (notice.event === 'ended' ? undefined : notify(notice, context));
-  const channel = notify.channel || notify.name || 'function';
-  return Object.assign(filtered, { channel, follows: notify.follows, requestsOnly: true });
+  return Object.assign(filtered, { channel: channelOf(notify), follows: notify.follows, requestsOnly: true });
 }
 
 /** What a notifier that `follows` may return. */

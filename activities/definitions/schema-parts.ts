@@ -38,11 +38,14 @@ export function partsOf(schema: Schema): [part: Schema, field?: string][] {
 export const isOverwrite = (check: z.core.$ZodCheck<never>): check is z.core.$ZodCheckOverwrite =>
   check._zod.def.check === 'overwrite';
 
-export function hasPipe(root: Schema): boolean {
-  const parts = new Set([root]);
-  for (const schema of parts) {
-    if (definitionOf(schema).type === 'pipe') return true;
-    if (parts.size < MOST_PARTS) for (const [part] of partsOf(schema)) parts.add(part);
+/** The schema and those inside it, at any depth. */
+export function schemasIn(root: Schema): Schema[] {
+  const found = new Set([root]);
+  for (const schema of found) {
+    if (found.size < MOST_PARTS) for (const [part] of partsOf(schema)) found.add(part);
   }
-  return false;
+  return [...found];
 }
+
+export const hasPipe = (root: Schema): boolean =>
+  schemasIn(root).some((schema) => definitionOf(schema).type === 'pipe');

@@ -125,7 +125,12 @@ export function buildTask(
   const [first, second] = Object.keys(agents);
   const optionalNames = Object.values(needs).flatMap((need) => need.optionalOf?.name ?? []);
   const spec: TaskSpec = {
-    ...{ name, ...kind, quick, maxAttempts, timeoutMs, backoffMs },
+    name,
+    ...kind,
+    quick,
+    maxAttempts,
+    timeoutMs,
+    backoffMs,
     needs: given ? [] : [...new Set(Object.values(needs).map((need) => need.name))],
     optional: optionalNames.length > 0 ? optionalNames : undefined,
     agent: second === undefined ? first : undefined,

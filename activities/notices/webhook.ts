@@ -70,9 +70,10 @@ export function webhook(options: WebhookOptions): Notifier {
     );
     await response.body?.cancel();
     if (response.ok) return;
-    const gone = response.status === 410 || response.status < 400;
+    // A redirect is not followed, so it would come again.
+    const lasting = response.status === 410 || response.status < 400;
     throw new TaskError(`The webhook at ${url.host} replied with status ${response.status}.`, {
-      kind: gone ? 'permanent' : 'transient',
+      kind: lasting ? 'permanent' : 'transient',
       retryAfterMs: waitAskedBy(response),
     });
   };

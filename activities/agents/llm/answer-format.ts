@@ -1,9 +1,9 @@
 /** How a task's output is asked of a model, and how the model's answer becomes that output. */
 
 import { z } from 'zod';
-import type { Json } from '../../../workflows/core/values/json.js';
+import { isObject, type Json } from '../../../workflows/core/values/json.js';
 import { TaskError } from '../../definitions/errors.js';
-import { isObject, type Schema, withoutEmptyFields } from './empty-fields.js';
+import { type Schema, withoutEmptyFields } from './empty-fields.js';
 import { strictSchema } from './strict-schema.js';
 
 export interface AnswerFormat {

@@ -1,14 +1,10 @@
 /** Models write `null` for a field that they would leave out, and in strict mode they must. */
 
 import type { z } from 'zod';
-import type { Json } from '../../../workflows/core/values/json.js';
+import { isObject, type Json } from '../../../workflows/core/values/json.js';
 
 export type Schema = z.core.JSONSchema.JSONSchema;
 type Part = Schema | boolean | undefined;
-type Fields = { [name: string]: Json };
-
-export const isObject = (value: Json): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** The plain schemas behind references, unions and intersections. */
 function branchesOf(part: Part, root: Schema, followed: string[] = []): Schema[] {
@@ -44,7 +40,7 @@ function itemOf({ items, additionalItems }: Schema, index: number): Part {
 /** Drops each `null` that the schema does not take as a value. Where it does, `null` may mean something, and stays. */
 export function withoutEmptyFields(answer: Json, root: Schema): Json {
   /** Of a union, the members that have the value's required fields and its tag. */
-  const fitting = (branches: Schema[], value: Fields): Schema[] =>
+  const fitting = (branches: Schema[], value: Record<string, Json>): Schema[] =>
     branches.filter(({ required = [], properties }) =>
       required.every((name) => {
         const field = value[name];

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { CountersignError } from '../../../workflows/core/values/error.js';
 import type { AgentContext } from '../../definitions/agent.js';
 import type { AnyTaskAgent } from '../any-task-agent.js';
-import { withoutFetchTimeouts } from '../whole-timeout.js';
+import { withoutFetchTimeouts } from '../fetch-timeouts.js';
 import { formatOf } from './answer-format.js';
 import type { Schema } from './empty-fields.js';
 import { assertFinished, explainModelError } from './errors.js';

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { type JSONRPCMessage, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { isObject } from '../../../workflows/core/values/json.js';
-import { withoutFetchTimeouts } from '../whole-timeout.js';
+import { withoutFetchTimeouts } from '../fetch-timeouts.js';
 import type { McpUrl } from './address.js';
 import { withJsonRewritten } from './http-body.js';
 import { readMessage, type ServerHooks } from './read-message.js';

@@ -3,7 +3,6 @@
 import { chanceOfWell, FADING, fade, levelOf, observe } from './health.js';
 import type { Failure, Outcome } from './outcome.js';
 import { fitAgent, fitTask, usualChance } from './skill.js';
-import type { Usage } from './state.js';
 import {
   agentOf,
   findPairing,
@@ -14,6 +13,7 @@ import {
   type Tally,
   type TaskMemory,
   taskOf,
+  type Usage,
 } from './state.js';
 import { countAttempt, noteError, takeBackSuccess } from './usage.js';
 

@@ -1,9 +1,9 @@
-/** Node's `fetch` gives up after five minutes of silence. A model may think for longer, and its task has a time-out of its own. */
+/** Node's `fetch` gives up after five minutes of silence. A model or a tool may take longer, and its task has a time-out of its own. */
 
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { type Dispatcher, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
 
-const inModelCall = new AsyncLocalStorage<true>();
+const unlimited = new AsyncLocalStorage<true>();
 let installed: Dispatcher | undefined;
 
 /**
@@ -14,9 +14,9 @@ export function withoutFetchTimeouts<Result>(call: () => Promise<Result>): Promi
   if (getGlobalDispatcher() !== installed) {
     installed = getGlobalDispatcher().compose(
       (dispatch) => (request, handler) =>
-        dispatch(inModelCall.getStore() ? { ...request, headersTimeout: 0, bodyTimeout: 0 } : request, handler),
+        dispatch(unlimited.getStore() ? { ...request, headersTimeout: 0, bodyTimeout: 0 } : request, handler),
     );
     setGlobalDispatcher(installed);
   }
-  return inModelCall.run(true, call);
+  return unlimited.run(true, call);
 }
