@@ -1,27 +1,13 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir, userInfo } from 'node:os';
+import { writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { startWorker } from 'countersign/worker';
 import { parse } from 'csv-parse/sync';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { temporalAddress, uniqueName } from '../support/server.js';
+import { describe, expect, test } from 'vitest';
 import { countersign, jsonLines, launch } from './command.js';
-import { refundJob } from './refund-job.js';
+import { servedRefunds } from './served-refunds.js';
 
-const name = uniqueName('refund');
-const env = { TEMPORAL_ADDRESS: temporalAddress(), REFUND_JOB_NAME: name };
-const folder = mkdtempSync(join(tmpdir(), 'countersign-cli-'));
-const ledger = [];
-let worker;
-
-beforeAll(async () => {
-  worker = await startWorker({ jobs: [refundJob(name, ledger)], address: temporalAddress() });
-});
-afterAll(async () => {
-  await worker.stop();
-  rmSync(folder, { recursive: true });
-});
+const { name, env, folder, ledger, client } = servedRefunds();
 
 const cli = (...args: string[]) => countersign(args, { env });
 const input = (orderId: string, amount: number) => JSON.stringify({ orderId, amount });
@@ -30,7 +16,7 @@ const paid = (orderId: string) => ledger.filter((payment) => payment.orderId ===
 /** The id of the run's next open request, once the lists know it. */
 async function openRequest(orderId: string, after?: string): Promise<string> {
   const find = async () =>
-    (await worker.client.pending({ job: name })).items.find(
+    (await client().pending({ job: name })).items.find(
       ({ runId, id }) => runId === `${name}/${orderId}` && id !== after,
     )?.id;
   await expect.poll(find, { timeout: 30_000, interval: 200 }).toBeDefined();
@@ -38,7 +24,7 @@ async function openRequest(orderId: string, after?: string): Promise<string> {
 }
 
 async function waiting(orderId: string, amount: number, memo?: string) {
-  const run = await worker.client.start(name, { orderId, amount, memo }, { requester: 'agent' });
+  const run = await client().start(name, { orderId, amount, memo }, { requester: 'agent' });
   return { ...run, id: await openRequest(orderId) };
 }
 
@@ -84,7 +70,7 @@ describe('run', () => {
     await run.printed(/countersign approve/);
     run.child.kill('SIGINT');
     expect(await run.ended).toMatchObject({ code: 130, stderr: expect.stringContaining(`show ${name}/D --follow`) });
-    expect((await worker.client.get(`${name}/D`)).status).toBe('waiting');
+    expect((await client().get(`${name}/D`)).status).toBe('waiting');
   });
 
   test('names bad lines by number, runs the others, and pays nothing twice when repeated', async () => {
@@ -122,7 +108,7 @@ describe('run', () => {
     const run = launch(['run', name, '-', '--lines'], { env });
     run.child.stdin.end(`${input('W1', 50)}\n${input('W2', 1)}\n`);
     await run.printed(/line 2: \S+W2 completed/);
-    await worker.client.answer({ requestId: await openRequest('W1'), answer: 'no', by: 'lead' });
+    await client().answer({ requestId: await openRequest('W1'), answer: 'no', by: 'lead' });
     expect(await run.ended).toMatchObject({ code: 1, stderr: expect.stringContaining('1 completed, 1 rejected') });
   });
 
@@ -165,7 +151,7 @@ describe('answers', () => {
       stdout: expect.stringMatching(/^ {2}amount: /m),
     });
     expect((await cli('answer', id, 'edit', '--set', 'amount=40', '--set', 'zip=80331')).code).toBe(0);
-    await worker.client.answer({ requestId: await openRequest('E', id), answer: 'yes', by: 'lead' });
+    await client().answer({ requestId: await openRequest('E', id), answer: 'yes', by: 'lead' });
     await result();
     expect(paid('E')).toEqual([{ orderId: 'E', amount: 40, zip: '80331' }]);
   });
@@ -175,15 +161,15 @@ describe('answers', () => {
     expect((await cli('show', id)).stdout).toContain(`countersign answer ${id} override --note TEXT`);
     expect((await cli('answer', id, 'Send-Back', '--rounds', '2', '--note', 'Less.')).code).toBe(0);
     const next = await openRequest('K', id);
-    expect((await worker.client.get(runId)).rounds).toHaveLength(4);
+    expect((await client().get(runId)).rounds).toHaveLength(4);
     expect((await cli('answer', next, 'edit', '--draft', '{"orderId":"K","amount":70,"zip":"1"}')).code).toBe(0);
     await openRequest('K', next);
-    expect(await worker.client.get(runId)).toMatchObject({ status: 'waiting', draft: { amount: 70 } });
+    expect(await client().get(runId)).toMatchObject({ status: 'waiting', draft: { amount: 70 } });
   });
 
   test('an unknown outcome is settled by a person', async () => {
     const { id } = await waiting('U', 13);
-    await worker.client.answer({ requestId: id, answer: 'yes', by: 'lead' });
+    await client().answer({ requestId: id, answer: 'yes', by: 'lead' });
     const outcome = await openRequest('U', id);
     const show = launch(['show', outcome, '--follow'], { env });
     await show.printed(new RegExp(`countersign answer ${outcome} not-done`));
@@ -264,8 +250,8 @@ describe('reading', () => {
   });
 
   test('stats shows each agent, and what an operator did to it', async () => {
-    await (await worker.client.start(name, { orderId: 'S', amount: 1 })).result();
-    await expect.poll(async () => (await worker.client.stats(name))[0]?.tasks.length, { timeout: 30_000 }).toBe(2);
+    await (await client().start(name, { orderId: 'S', amount: 1 })).result();
+    await expect.poll(async () => (await client().stats(name))[0]?.tasks.length, { timeout: 30_000 }).toBe(2);
     expect((await cli('steer', name, 'pin', 'rules')).code).toBe(0);
     const { stdout } = await cli('stats', name);
     expect(stdout).toMatch(/write_draft\n.*success \(95%\).*\n {2}model .*\n {2}rules \(pinned\) /);

@@ -1,28 +1,14 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startWorker } from 'countersign/worker';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { temporalAddress, uniqueName } from '../support/server.js';
+import { expect, test } from 'vitest';
 import { countersign } from './command.js';
-import { refundJob } from './refund-job.js';
+import { servedRefunds } from './served-refunds.js';
 
-const name = uniqueName('refund');
-const folder = mkdtempSync(join(tmpdir(), 'countersign-sheet-'));
-const ledger = [];
-let worker;
-
-beforeAll(async () => {
-  worker = await startWorker({ jobs: [refundJob(name, ledger)], address: temporalAddress() });
-});
-afterAll(async () => {
-  await worker.stop();
-  rmSync(folder, { recursive: true });
-});
+const { name, env, folder, ledger, client } = servedRefunds();
 
 function run(file: string, content: string | Buffer) {
   writeFileSync(join(folder, file), content);
-  return countersign(['run', name, file], { cwd: folder, env: { TEMPORAL_ADDRESS: temporalAddress() } });
+  return countersign(['run', name, file], { cwd: folder, env });
 }
 
 test("Excel's file starts the same runs as a clean one", async () => {
@@ -43,7 +29,7 @@ test('every fault is named, and the good rows do not start either', async () => 
     'Row 5 has the same key as row 2, so they are one run.',
     '',
   ]);
-  await expect(worker.client.get(`${name}/A`)).rejects.toMatchObject({ code: 'not_found' });
+  await expect(client().get(`${name}/A`)).rejects.toMatchObject({ code: 'not_found' });
 });
 
 test.each([
