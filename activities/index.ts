@@ -33,9 +33,11 @@ async function describeJob(
   { input, whole }: Call<'countersignDescribeJob'>,
 ): Promise<Reply<'countersignDescribeJob'>> {
   const prepared = input === undefined && !whole ? undefined : await prepare(job, input as Json);
+  if (prepared && whole && job.spec.review.guard) {
+    if ('error' in prepared) return { ...job.spec, invalid: prepared.error };
+    return canonical(prepared.input) === canonical(input) ? job.spec : { ...job.spec, parsed: prepared.input };
+  }
   if (prepared && 'error' in prepared) throw ApplicationFailure.nonRetryable(prepared.error, FAILURES.input);
-  if (prepared && job.spec.review.guard && canonical(prepared.input) !== canonical(input))
-    return { ...job.spec, parsed: prepared.input };
   if (!whole || job.actions.length > 0) return job.spec;
   throw ApplicationFailure.nonRetryable(
     `"${job.name}" has no confirm and action, so only planExecuteReview can run it.`,
@@ -52,7 +54,7 @@ export function createActivities(registry: Registry, router: Router, services: S
   const activities: Activities = {
     countersignPrepare: async ({ job, inputs }) =>
       Promise.all(inputs.map((input) => prepare(registry.job(job), input))),
-    countersignDescribe: async ({ job }) => registry.job(job).describe(),
+    countersignDescribe: async ({ job }) => ({ ...registry.job(job).describe(), queue: registry.job(job).queue }),
     countersignFindEarlier: (call) => findEarlier(registry, services, call),
     countersignDescribeJob: async (call) => ({
       ...(await describeJob(registry.job(call.job), call)),

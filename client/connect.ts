@@ -48,7 +48,7 @@ export function clientOn(
     const name = typeof job === 'string' ? job.trim() : job.name;
     const handle = typeof job === 'string' ? context.localJobs.get(name) : job;
     const prepared = handle
-      ? { ...(await handle.prepare(input as never)), queue: handle.queue }
+      ? { queue: handle.queue, ...(await handle.prepare(input as never)) }
       : await prepareByName(name, input);
     const started = await startRun(context, name, prepared, checked);
     return { ...started, result: explaining(() => awaitResult(context, started.runId, name)) };

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, TimeoutFailure, WorkflowFailedError } from '@temporalio/client';
 import { inputCheckIdOf, taskQueueOf, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { priorityOf } from '../../workflows/core/protocol/priorities.js';
-import type { JobDescription, Preparation, Prepared } from '../../workflows/core/protocol/start.js';
+import type { Described, Preparation, Prepared } from '../../workflows/core/protocol/start.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 import { faultOfData, sizeInBytes } from '../../workflows/core/values/json.js';
@@ -78,7 +78,7 @@ const describing = (job: string): Question => ({
   call: { job },
 });
 
-export async function describeByName(context: ClientContext, job: string): Promise<JobDescription> {
+export async function describeByName(context: ClientContext, job: string): Promise<Described> {
   return askWorker(context, await awaitWorker(context, job), describing(job));
 }
 

@@ -36,7 +36,8 @@ export interface Entered {
 
 const CALL_ID = /^[\w-]+\.[0-9a-f]{24}\.\d+$/;
 
-const hashOf = (value: unknown): string => createHash('sha256').update(canonical(value)).digest('hex').slice(0, 24);
+export const hashOf = (value: unknown): string =>
+  createHash('sha256').update(canonical(value)).digest('hex').slice(0, 24);
 
 const unless =
   (code: ErrorCode) =>

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { jobOfRun } from '../../workflows/core/protocol/names.js';
-import type { JobDescription, JobHandle } from '../../workflows/core/protocol/start.js';
+import type { Described, JobDescription, JobHandle } from '../../workflows/core/protocol/start.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
-import { faultOfData } from '../../workflows/core/values/json.js';
+import { faultOfData, type Json } from '../../workflows/core/values/json.js';
 import { personName, quoted, refuse } from '../../workflows/core/values/options.js';
 import { startMemoOf } from '../runs/executions.js';
 import { describeByName } from '../runs/prepare.js';
@@ -11,7 +11,7 @@ import { explained, unlessNotFound } from '../temporal/faults.js';
 import type { Countersign } from '../types.js';
 import { awaitReport, firstLookAfter } from './await-report.js';
 import { asReplay, type CallReport, refusal } from './call-report.js';
-import { GatedCalls } from './gated-calls.js';
+import { GatedCalls, hashOf } from './gated-calls.js';
 import { RecentChanges } from './recent-changes.js';
 import type { GuardedCall, ToolTransport, Wait } from './transport.js';
 
@@ -20,13 +20,13 @@ export interface AgentAccess {
   agent: string;
   /** With one, it can read and cancel only the runs that it started for this person. */
   onBehalfOf?: string;
-  /** The guards that it may call. For one given by name, a worker describes it and checks its arguments. */
+  /** The guards that it may call. For one given by name, a worker describes it, and the run checks its arguments. */
   tools: readonly (string | (JobHandle & { describe(): JobDescription }))[];
 }
 
 interface Shared {
   context: ClientContext;
-  descriptions: LRUCache<string, JobDescription>;
+  descriptions: LRUCache<string, Described>;
   changesBy: LRUCache<string, RecentChanges>;
 }
 
@@ -82,11 +82,24 @@ export function overTemporal(client: Countersign, { agent, onBehalfOf, tools }: 
     throw new CountersignError('not_found', `This agent has no run ${quoted(runId)}.`);
   }
 
+  /** Its run checks the arguments, as any run does. Asking a worker before that would take half as long again. */
+  const guardNamed = (name: string): JobHandle<Json> => ({
+    name,
+    async prepare(input) {
+      const { isGuard, queue } = await descriptions.forceFetch(name);
+      if (!isGuard) refuse('A tool', 'a guard', name);
+      const hash = hashOf(input);
+      return { input, queue, key: hash, inputHash: hash, sentHash: hash };
+    },
+  });
+  const describe = ({ queue, ...description }: Described): JobDescription => description;
+
   async function call(given: GuardedCall, wait?: Wait): Promise<CallReport> {
-    const job = jobs.get(given.tool);
-    if (!job) throw new CountersignError('not_found', `This agent has no tool ${quoted(given.tool)}.`);
+    const tool = jobs.get(given.tool);
+    if (!tool) throw new CountersignError('not_found', `This agent has no tool ${quoted(given.tool)}.`);
     const fault = faultOfData(given.arguments);
     if (fault) return refusal([{ code: 'invalid_input', message: `The input ${fault}.` }]);
+    const job = typeof tool === 'string' ? guardNamed(tool) : tool;
     const calls = new GatedCalls(client, { job, requester, perAgent: true, changes });
     try {
       const beganMs = performance.now();
@@ -102,7 +115,9 @@ export function overTemporal(client: Countersign, { agent, onBehalfOf, tools }: 
   return {
     list: () =>
       Promise.all(
-        tools.map((tool) => (typeof tool === 'string' ? descriptions.forceFetch(tool) : tool.describe())),
+        tools.map((tool) =>
+          typeof tool === 'string' ? descriptions.forceFetch(tool).then(describe) : tool.describe(),
+        ),
       ).catch(rethrow),
     call: (given, wait) => call(given, wait).catch(rethrow),
     read: (runId, wait) =>

@@ -90,6 +90,39 @@ test('an identical call joins a pending one, and finds that run again after newe
   ]);
 });
 
+test('a guard that is known by name checks the arguments in its run, and is asked about only once', async () => {
+  const shop = newShop();
+  const input = Refund.extend({ order: z.string().trim().toUpperCase(), note: z.string().default('none') });
+  const confirm = { ask: () => 'Refund?', approvers: ['anyone'] };
+  const refund = guard({ name: shop.id, queue: shop.id, input, confirm, action: { run: shop.pay } });
+  const { client } = await serve(refund);
+  const tools = overTemporal(client, { agent: 'bot', tools: [refund.name] });
+  const call = (values, wait = WAIT) => tools.call({ tool: refund.name, arguments: values, callId: 'call_0' }, wait);
+  expect(await tools.list()).toEqual([refund.describe()]);
+  const start = vi.spyOn(client.temporal.workflow, 'start');
+  const execute = vi.spyOn(client.temporal.workflow, 'execute');
+
+  for (const [values, said] of [
+    [{ order: 'A', amount: 'ten' }, 'amount'],
+    [{ order: 'A', amount: 1, dryRun: true }, 'no field "dryRun"'],
+  ]) {
+    const { status, problems, runId } = await call(values, END);
+    expect([status, problems]).toEqual([
+      'refused',
+      [{ code: 'invalid_input', message: expect.stringContaining(said) }],
+    ]);
+    expect(await client.get(runId)).toMatchObject({ status: 'refused', input: values, requests: [] });
+  }
+
+  const { runId, requestId } = await call({ order: ' a ', amount: 5 });
+  const draft = { order: 'A', amount: 4, note: 'none' };
+  await runOn(client, runId).answer({ id: requestId }, 'edit', 'lead', { draft });
+  await runOn(client, runId).approve();
+  const { edited } = await tools.read(runId, END);
+  expect([edited.changes, shop.ledger]).toEqual([[{ path: ['amount'], from: 5, to: 4 }], [draft]]);
+  expect([start.mock.calls.length, execute.mock.calls.length]).toEqual([3, 0]);
+});
+
 test('a refusal names its problems and blocks nothing, and an agent reaches only its own tools and runs', async () => {
   const { shop, refund, as, call } = await guarded();
   shop.ledger.push({ order: 'A', amount: 115 });

@@ -44,6 +44,10 @@ export async function takeCall(run: Run): Promise<Phase> {
   return adopt(run, [nextRound(run, 'call', { draft: input, tasks, passed, problems })], facts, ruling);
 }
 
+export function refuseInput(run: Run, message: string): Phase {
+  return adopt(run, [nextRound(run, 'call', { problems: [{ code: 'invalid_input', message }] })], {});
+}
+
 /** The caller can correct or repeat its call, so nobody is disturbed for that. Other problems make a case. */
 export function refuseCall(run: Run): Phase | undefined {
   const { problems, spec, state } = run;

@@ -16,7 +16,7 @@ import { tellKeepers } from './attempt.js';
 import { handleCase } from './case.js';
 import { confirmDraft } from './confirmation.js';
 import { draft } from './drafting.js';
-import { takeCall } from './guard.js';
+import { refuseInput, takeCall } from './guard.js';
 import { announceEnd, awaitNotices, readNotifiers } from './notices.js';
 import { awaitOutcome } from './outcome.js';
 import { earlierRecord, mayBeRepeated } from './repeated-start.js';
@@ -44,13 +44,16 @@ async function carryOut(state: RunState, { job, input, key }: JobStart): Promise
   const {
     planned,
     parsed = input,
+    invalid,
     ...spec
   } = await callLocal('countersignDescribeJob', { job, input, whole: true }, { summary: `${job}: check the input` });
   const run = listenToWorkers({ ...newRun(state, spec, parsed, key), planned });
   state.verifies = verifies(spec);
+  state.record.input = parsed;
   showJob(run);
   // Every way back to an earlier phase spends a revision or a lapse, so this ends.
-  for (let phase: Phase = 'review'; phase !== 'end'; ) phase = await PHASES[phase](run);
+  for (let phase: Phase = invalid ? refuseInput(run, invalid) : 'review'; phase !== 'end'; )
+    phase = await PHASES[phase](run);
 }
 
 async function runJob(start: JobStart): Promise<RunState> {

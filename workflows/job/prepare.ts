@@ -1,6 +1,6 @@
 import { callLocal } from '../call-activity.js';
 import type { Call } from '../core/protocol/activities.js';
-import type { JobDescription, Preparation } from '../core/protocol/start.js';
+import type { Described, Preparation } from '../core/protocol/start.js';
 
 /** Checks inputs and derives their keys, for a client that has only the job's name. */
 export function countersignPrepare(call: Call<'countersignPrepare'>): Promise<Preparation[]> {
@@ -8,6 +8,6 @@ export function countersignPrepare(call: Call<'countersignPrepare'>): Promise<Pr
 }
 
 /** Gives the same client the job's description and the schema of its input. */
-export function countersignDescribe(call: Call<'countersignDescribe'>): Promise<JobDescription> {
+export function countersignDescribe(call: Call<'countersignDescribe'>): Promise<Described> {
   return callLocal('countersignDescribe', call, { summary: `${call.job}: describe the input` });
 }

@@ -9,7 +9,7 @@ import type { ClaimFate } from './keeper.js';
 import type { AnyNotice } from './notices.js';
 import type { ActionRecord, Answer, Attempt, Claim, FieldError, Problem, RunRecord } from './record.js';
 import type { JobSpec, ReviewSpec, Ruling, TaskSpec } from './spec.js';
-import type { JobDescription, Preparation, StartMemo } from './start.js';
+import type { Described, Preparation, StartMemo } from './start.js';
 
 /** The `type` of the failures that these activities throw. */
 export const FAILURES = {
@@ -111,7 +111,7 @@ export interface ReviewStart extends PlannedAhead {
 
 export interface Calls {
   countersignPrepare(call: { job: string; inputs: Json[] }): Preparation[];
-  countersignDescribe(call: { job: string }): JobDescription;
+  countersignDescribe(call: { job: string }): Described;
   /** For a run that Countersign's client did not start. */
   countersignFindEarlier(call: { job: string; input: Json }): {
     earlier?: RunRecord;
@@ -119,13 +119,13 @@ export interface Calls {
   };
   /**
    * Checks the input where there is one, and with `whole` that the job has a confirmation and an action.
-   * `parsed` is a guard's draft, where the input as it was sent is not one yet.
+   * For a guard, `parsed` is the draft where the input as it was sent is not one yet, and `invalid` says why it has none.
    */
   countersignDescribeJob(call: {
     job: string;
     input?: Json;
     whole?: boolean;
-  }): JobSpec & PlannedAhead & { parsed?: Json };
+  }): JobSpec & PlannedAhead & { parsed?: Json; invalid?: string };
   /** `keys` gives the task name behind each key of its needs. */
   countersignDescribeTask(call: TaskAddress): { spec: TaskSpec; choice?: Choice; keys: Record<string, string> };
   /** Runs the job's plan function unless `plan` is given, and chooses agents for the steps that are not `fresh`. */

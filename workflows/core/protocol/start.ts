@@ -35,6 +35,9 @@ export interface JobDescription {
   isGuard: boolean;
 }
 
+/** A worker's reply about a job, which also says where its runs go. */
+export type Described = JobDescription & Pick<Prepared, 'queue'>;
+
 /** The job workflow's argument. */
 export interface JobStart {
   job: string;
