@@ -7,7 +7,7 @@ import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import { failure } from '../../activities/failure.js';
 import { isShared, jobOfWorkflow, type Placed, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import type { AnyNotice } from '../../workflows/core/protocol/notices.js';
-import type { RunningWorkflow } from './overtaken-queries.js';
+import type { Refusal } from './refusals.js';
 
 /** The others run no code of a job's inside a workflow task, so any worker will do. */
 const OF_A_JOB: string[] = [WORKFLOWS.job, WORKFLOWS.review, WORKFLOWS.prepare, WORKFLOWS.describe];
@@ -16,22 +16,12 @@ const lacks = (job: string, taskQueue: string): string =>
   `A worker on the queue "${taskQueue}" has no job "${job}". Keep a job in its workers until its runs are over.`;
 
 /** Queries are still answered, since replay needs nothing of the job. */
-export function leavingForeignRun(
-  workflow: RunningWorkflow,
-  info: Placed & { runId: string; workflowType: string },
-  jobs: Set<string>,
-): RunningWorkflow {
-  const { runId, taskQueue, workflowType } = info;
+export function refusingForeignRun(info: Placed & { workflowType: string }, jobs: Set<string>): Refusal {
+  const { taskQueue, workflowType } = info;
   const job = jobOfWorkflow(info);
-  if (!isShared(taskQueue) || jobs.has(job) || !OF_A_JOB.includes(workflowType)) return workflow;
-  return {
-    activate: async (activation) =>
-      activation.isReplaying || activation.jobs?.every(({ queryWorkflow }) => queryWorkflow)
-        ? workflow.activate(activation)
-        : { runId, failed: { failure: { message: lacks(job, taskQueue) } } },
-    getAndResetSinkCalls: () => workflow.getAndResetSinkCalls(),
-    dispose: () => workflow.dispose(),
-  };
+  const isForeign = isShared(taskQueue) && !jobs.has(job) && OF_A_JOB.includes(workflowType);
+  return ({ isReplaying, jobs: work }) =>
+    isForeign && !isReplaying && !work?.every(({ queryWorkflow }) => queryWorkflow) ? lacks(job, taskQueue) : undefined;
 }
 
 /** It fails as the SDK does for an activity that a worker lacks, by which a run knows that its action was not called. */

@@ -6,21 +6,16 @@
  */
 
 import type { Client } from '@temporalio/client';
-import type { Worker } from '@temporalio/worker';
 import { OVERTAKEN_QUERY } from '../../client/temporal/faults.js';
-
-export type RunningWorkflow = Awaited<
-  ReturnType<Awaited<ReturnType<(typeof Worker)['createWorkflowCreator']>>['createWorkflow']>
->;
+import type { Refusal } from './refusals.js';
 
 /** The id of a query that comes without a workflow task. */
 const LONE_QUERY = 'legacy_query';
 
 export function refusingOvertakenQueries(
-  workflow: RunningWorkflow,
   { workflowId, runId }: { workflowId: string; runId: string },
   temporal: Client,
-): RunningWorkflow {
+): Refusal {
   let replayedUpTo: number | null | undefined;
 
   /** A task that completes without commands leaves one event, which the SDK does not count. A closed run writes no more. */
@@ -29,17 +24,11 @@ export function refusingOvertakenQueries(
     return status.name === 'RUNNING' && (!!raw.pendingWorkflowTask || historyLength > events + 1);
   }
 
-  return {
-    async activate(activation) {
-      const { jobs, historyLength, isReplaying } = activation;
-      const queryId = jobs?.[0]?.queryWorkflow?.queryId;
-      const endsInTask = queryId === LONE_QUERY && historyLength === replayedUpTo;
-      if (endsInTask && (await isOvertaken(historyLength ?? 0).catch(() => true)))
-        return { runId, failed: { failure: { message: OVERTAKEN_QUERY } } };
-      replayedUpTo = isReplaying && !queryId ? historyLength : undefined;
-      return workflow.activate(activation);
-    },
-    getAndResetSinkCalls: () => workflow.getAndResetSinkCalls(),
-    dispose: () => workflow.dispose(),
+  return async ({ jobs, historyLength, isReplaying }) => {
+    const queryId = jobs?.[0]?.queryWorkflow?.queryId;
+    const endsInTask = queryId === LONE_QUERY && historyLength === replayedUpTo;
+    if (endsInTask && (await isOvertaken(historyLength ?? 0).catch(() => true))) return OVERTAKEN_QUERY;
+    replayedUpTo = isReplaying && !queryId ? historyLength : undefined;
+    return undefined;
   };
 }

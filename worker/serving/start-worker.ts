@@ -14,7 +14,7 @@ import { readPublicKeys } from '../../client/signing/keys.js';
 import { identityWith } from '../../client/signing/worker-identity.js';
 import { unreachable } from '../../client/temporal/faults.js';
 import { markOf } from '../../client/temporal/rosters.js';
-import { readSettings } from '../../client/temporal/settings.js';
+import { readSettings, type Settings } from '../../client/temporal/settings.js';
 import type { ConnectOptions, Countersign } from '../../client/types.js';
 import { KEEPERS } from '../../workflows/core/protocol/keeper.js';
 import { isShared } from '../../workflows/core/protocol/names.js';
@@ -85,6 +85,14 @@ const FORMER_QUEUE_TUNING = {
   maxConcurrentActivityTaskPolls: 1,
 } satisfies Partial<WorkerOptions>;
 
+/** Without TLS the server is near, and compressing each small message costs both ends more than it saves. */
+function openNativeConnection(options: Settings['connectionOptions']): Promise<NativeConnection> {
+  const grpcCompression = { codec: options.tls || options.apiKey ? 'gzip' : 'none' } as const;
+  return NativeConnection.connect({ ...options, grpcCompression }).catch((cause: unknown) => {
+    throw unreachable(options, cause);
+  });
+}
+
 function checkJobs(jobs: Job[]): Job[] {
   if (!Array.isArray(jobs) || jobs.length === 0 || !jobs.every(isJob)) invalid('jobs must list at least one job().');
   // Refuses two jobs of one name.
@@ -104,11 +112,7 @@ export async function startWorker(options: StartWorkerOptions): Promise<RunningW
     payloadCodecs,
     failureConverterPath: payloadCodecs.length > 0 ? builtFile('worker/serving/failure-converter.js') : undefined,
   };
-  const connection =
-    options.connection ??
-    (await NativeConnection.connect(connectionOptions).catch((cause: unknown) => {
-      throw unreachable(connectionOptions, cause);
-    }));
+  const connection = options.connection ?? (await openNativeConnection(connectionOptions));
   const temporal = new Client({ connection, namespace, dataConverter });
   const server = options.connection ? options.address && (await serverAt(options.address)) : connectionOptions;
   const watch = server ? watchStalls(server) : undefined;

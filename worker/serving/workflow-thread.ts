@@ -9,8 +9,9 @@ import type { Client } from '@temporalio/client';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { Spares } from '../spares.js';
 import { stockWorkflows } from './bundle.js';
-import { leavingForeignRun } from './foreign-work.js';
+import { refusingForeignRun } from './foreign-work.js';
 import { refusingOvertakenQueries } from './overtaken-queries.js';
+import { withRefusals } from './refusals.js';
 
 type Bundle = ReturnType<(typeof Worker)['getOrCreateBundle']>;
 type Sandbox = ReturnType<(typeof Worker)['createWorkflowCreator']>;
@@ -48,11 +49,10 @@ export class WorkflowThread {
         // A worker removes its own runs from the thread as it stops.
         return {
           createWorkflow: async (run) =>
-            refusingOvertakenQueries(
-              leavingForeignRun(await sandbox.createWorkflow(run), run.info, jobs),
-              run.info,
-              temporal,
-            ),
+            withRefusals(await sandbox.createWorkflow(run), [
+              refusingOvertakenQueries(run.info, temporal),
+              refusingForeignRun(run.info, jobs),
+            ]),
           destroy: async () => {},
         };
       };
