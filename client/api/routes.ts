@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
-import { parse, readBody } from '../inbox/api-input.js';
 import type { Inbox } from '../inbox/inbox.js';
+import { bodyText, parse, parseBody } from '../inbox/parsing.js';
 import { ownPostsOnly } from '../inbox/protections.js';
 import { Refused } from '../inbox/refused.js';
 import type { Wait } from '../tools/transport.js';
@@ -15,16 +15,6 @@ const MCP_WAIT_SECONDS = 45;
 function waitOf({ req }: Context, defaultSeconds = 0): Wait {
   const { wait = defaultSeconds, until } = parse(WaitQuery, req.query());
   return { waitMs: wait * 1000, until, signal: req.raw.signal };
-}
-
-/** Read leniently, a name in another encoding would reach an action with its letters replaced. */
-async function textOf({ req }: Context): Promise<string> {
-  const bytes = await req.arrayBuffer();
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new Refused('invalid_input', 'The body is not UTF-8.');
-  }
 }
 
 async function loadMcp(inbox: Inbox): Promise<ServeMcp> {
@@ -50,7 +40,7 @@ export function agentRoutes(inbox: Inbox): Hono {
     .get('/v1/jobs', async (context) => context.json({ jobs: await (await agentOf(context)).list() } as object))
     .post('/v1/jobs/:job/runs', async (context) => {
       const agent = await agentOf(context);
-      const { input, ...ids } = parse(StartBody, readBody(await textOf(context)));
+      const { input, ...ids } = await parseBody(StartBody, context);
       const given = Object.fromEntries(Object.entries(ids).filter(([, value]) => value !== null));
       const call = { ...given, tool: context.req.param('job'), arguments: input };
       return context.json<object>(await agent.call(call, waitOf(context)));
@@ -65,6 +55,6 @@ export function agentRoutes(inbox: Inbox): Hono {
     .all('/mcp', ownPostsOnly(inbox.url), async (context) => {
       const agent = await agentOf(context);
       mcp ??= loadMcp(inbox);
-      return (await mcp)(context.req.raw, await textOf(context), agent, waitOf(context, MCP_WAIT_SECONDS));
+      return (await mcp)(context.req.raw, await bodyText(context), agent, waitOf(context, MCP_WAIT_SECONDS));
     });
 }

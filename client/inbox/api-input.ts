@@ -1,22 +1,17 @@
 import { z } from 'zod';
 import { DECIDED } from '../../workflows/core/record/wording.js';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
-import { parseExactJson } from '../../workflows/core/values/exact-json.js';
 import type { Json } from '../../workflows/core/values/json.js';
 import { isNestedWithin } from '../../workflows/core/values/nesting.js';
 import { MOST_AT_ONCE } from './api-types.js';
-import { Refused } from './refused.js';
 
 const MAX_ID_LENGTH = 255;
 const runId = z.string().trim().min(1).max(MAX_ID_LENGTH);
+const requestId = z.string().min(1).max(BOUNDS.nameLength);
 
 export const RunQuery = z.object({ id: runId });
 
-export const VerdictQuery = z.object({
-  runId,
-  requestId: z.string().min(1).max(BOUNDS.nameLength),
-  answerId: z.uuid(),
-});
+export const VerdictQuery = z.object({ runId, requestId, answerId: z.uuid() });
 
 const Draft = z.custom<Json>(
   (value) => isNestedWithin(BOUNDS.nesting, value),
@@ -26,7 +21,7 @@ const Draft = z.custom<Json>(
 /** Strict, so that a caller who sends `by` or `groups` learns that identity is not theirs to give. */
 export const AnswerInput = z.strictObject({
   runId,
-  requestId: z.string().min(1).max(BOUNDS.nameLength),
+  requestId,
   // Any other text would spend one of the request's attempts.
   answer: z.enum(Object.keys(DECIDED)),
   note: z.string().trim().max(BOUNDS.textLength).optional(),
@@ -40,20 +35,3 @@ export const WithdrawalInput = z.strictObject({ runId });
 
 export const manyOf = <Schema extends z.ZodType>(schema: Schema): z.ZodArray<Schema> =>
   z.array(schema).min(1).max(MOST_AT_ONCE);
-
-export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const faults = result.error.issues.map(({ path, message }) => [...path, message].join(': '));
-  throw new Refused('invalid_input', `${faults.join('. ')}.`);
-}
-
-export function readBody(text: string): Json {
-  try {
-    return parseExactJson(text);
-  } catch (error) {
-    const message =
-      error instanceof SyntaxError ? 'The body is not JSON.' : `In the body, ${(error as Error).message}.`;
-    throw new Refused('invalid_input', message);
-  }
-}

@@ -8,15 +8,17 @@ import { webUiLink } from '../temporal/web-ui.js';
 import type { Cancellation, Page } from '../types.js';
 import { isListed } from './access.js';
 import type { SendAnswer } from './answering.js';
-import { AnswerInput, manyOf, parse, RunQuery, readBody, VerdictQuery, WithdrawalInput } from './api-input.js';
+import { AnswerInput, manyOf, RunQuery, VerdictQuery, WithdrawalInput } from './api-input.js';
 import type { DecidedRun, DraftList, ErrorBody, Me, RequestList, RunView } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { createDecidedList } from './lists/decided.js';
 import { readDraftRows } from './lists/draft-rows.js';
+import { createEndings } from './lists/endings.js';
 import { type ListFilter, ListQuery } from './lists/query.js';
 import { createWaitingList } from './lists/waiting.js';
 import { createAllowance, createListPacer } from './pacing.js';
-import { createEndings, readRun, requireReader } from './reading.js';
+import { parse, parseBody } from './parsing.js';
+import { readRun, requireReader } from './reading.js';
 import { asRefused, Refused } from './refused.js';
 import { noteShown, readShown } from './shown.js';
 import { sessionOf } from './sign-in.js';
@@ -123,11 +125,11 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       return context.json(view as object);
     })
     .post('/answers', async (context) => {
-      const verdict = await answer(context.var.me, parse(AnswerInput, readBody(await context.req.text())));
+      const verdict = await answer(context.var.me, await parseBody(AnswerInput, context));
       return context.json<Verdict>(verdict, VERDICT_STATUSES[verdict.status]);
     })
     .post('/answers/many', async (context) => {
-      const answers = parse(manyOf(AnswerInput), readBody(await context.req.text()));
+      const answers = await parseBody(manyOf(AnswerInput), context);
       return context.json({
         items: await Promise.all(answers.map((one) => answer(context.var.me, one).catch(asErrorBody))),
       });
@@ -136,13 +138,13 @@ export function apiRoutes(inbox: Inbox, sendAnswer: SendAnswer): Hono<SignedIn> 
       context.json<Verdict>(await verdictOn(context.var.me, parse(VerdictQuery, queryOf(context)))),
     )
     .post('/verdict/many', async (context) => {
-      const queued = parse(manyOf(VerdictQuery), readBody(await context.req.text()));
+      const queued = await parseBody(manyOf(VerdictQuery), context);
       return context.json({
         items: await Promise.all(queued.map((one) => verdictOn(context.var.me, one).catch(asErrorBody))),
       });
     })
     .post('/withdrawals', async (context) => {
-      const { runId } = parse(WithdrawalInput, readBody(await context.req.text()));
+      const { runId } = await parseBody(WithdrawalInput, context);
       const { me } = context.var;
       const record = await readRun(client, runId, me);
       if (!mayWithdraw(record, me)) throw new Refused('forbidden', 'Only whoever asked for a run can withdraw it.');

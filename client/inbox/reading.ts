@@ -1,19 +1,16 @@
 /** What a signed-in person may learn of a run. */
 
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { LRUCache } from 'lru-cache';
 import { isJobRun, isPartyTo, readableBy, requestersOf } from '../../workflows/core/approval/access.js';
-import { followsAction } from '../../workflows/core/approval/request.js';
 import { ATTRIBUTES, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import type { RequestRecord, RunRecord } from '../../workflows/core/protocol/record.js';
-import { lapseOf, settlersOf } from '../../workflows/core/record/hindsight.js';
 import { listsReader } from '../../workflows/core/record/listing.js';
 import { normalise } from '../../workflows/core/values/people.js';
 import { startMemoOf } from '../runs/executions.js';
 import { listedRequests } from '../runs/interrupted.js';
 import { explained, isIdTooLong } from '../temporal/faults.js';
-import type { Countersign, RunSummary } from '../types.js';
-import type { AnswerBody, DecidedRun, Me } from './api-types.js';
+import type { Countersign } from '../types.js';
+import type { AnswerBody, Me } from './api-types.js';
 import { asRefused, Refused } from './refused.js';
 
 /** What someone may not read looks as if it were not there. */
@@ -69,41 +66,4 @@ export async function requireReader(
   if (listed.some((request) => isPartyTo(request, me))) return;
   const record = await readRun(client, runId, me);
   if (!isJobRun(record) && !record.requests.some(isAnswered)) throw hidden();
-}
-
-interface Ending extends Pick<RunRecord, 'key' | 'status' | 'reason'> {
-  requests: Pick<RequestRecord, 'question' | 'decidedBy' | 'approvers' | 'requester'>[];
-  settledBy: string[];
-}
-
-/** How finished runs ended. One whose record cannot be read keeps its row, with no status. */
-export function createEndings(client: Countersign): (run: RunSummary, me: Me) => Promise<DecidedRun> {
-  const endings = new LRUCache<string, Ending, RunSummary>({
-    max: 1000,
-    // A person can still settle a run that was terminated in mid-action.
-    ttl: 60_000,
-    async fetchMethod(_key, _stale, { context: run }) {
-      const record = await client.get(run.runId, run);
-      const { key, status, reason } = record;
-      // The questions that follow an action do not say what the run was about.
-      const requests = record.requests
-        .filter((request) => !followsAction(request))
-        .map((request) => {
-          const { question, decision, decidedBy = [], stage, approvers, requester } = request;
-          const everyStage = decision === 'approve' ? [...(stage?.approvedBy ?? []), ...decidedBy] : decidedBy;
-          return { question, decidedBy: lapseOf(record, request) ? [] : everyStage, approvers, requester };
-        });
-      return { key, status, reason, requests, settledBy: settlersOf(record) };
-    },
-  });
-  return async (run, me) => {
-    try {
-      const { key, status, reason, requests, settledBy } = await endings.forceFetch(run.executionId, { context: run });
-      const last = requests.findLast((request) => me.auditor || isJobRun({ key }) || isPartyTo(request, me));
-      return { ...run, status, reason, question: last?.question, decidedBy: last?.decidedBy ?? [], settledBy };
-    } catch (error) {
-      if (!['no_worker', 'not_found'].includes(asRefused(error).code)) throw error;
-      return { ...run, reason: 'Its record cannot be read just now.', decidedBy: [], settledBy: [] };
-    }
-  };
 }

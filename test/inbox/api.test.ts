@@ -118,6 +118,7 @@ describe('guards', () => {
     ['text that would spend an attempt', () => JSON.stringify({ ...asked, answer: 'maybe' }), 400, /^answer/],
     ['no request id', () => JSON.stringify({ runId: asked.runId, answer: 'approve' }), 400, /^requestId/],
     ['broken JSON', () => '{"answer"', 400, /not JSON/],
+    ['Latin-1 text', () => Buffer.from(approval.replace('{', '{"note":"Zoë",'), 'latin1'), 400, /not UTF-8/],
     [
       'deep nesting',
       () => approval.replace('{', `{"draft":${'['.repeat(50_000)}${']'.repeat(50_000)},`),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createEndings } from '../../client/inbox/reading.js';
+import { createEndings } from '../../client/inbox/lists/endings.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 
 const run = {
