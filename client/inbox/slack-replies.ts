@@ -7,6 +7,7 @@ import { requestPath, reveal, VERDICTS } from '../../workflows/core/record/wordi
 import { shorten } from '../../workflows/core/values/json.js';
 import type { QueuedAnswer } from '../types.js';
 import type { Inbox } from './inbox.js';
+import { asRefused, isOutage } from './refused.js';
 
 const REPLY_TIMEOUT_MS = 10_000;
 const MAX_REPLY_LENGTH = 2800;
@@ -42,14 +43,16 @@ export async function tell(api: WebClient, clicker: Clicker, { heading, detail, 
     await api.chat.postMessage({ channel: clicker.user.id, text: heading, blocks, unfurl_links: false });
 }
 
-/** Waits for a queued answer's verdict. An inbox that cannot wait any longer says where the verdict will be. */
+/** Waits for a queued answer's verdict, also through an outage. An inbox that cannot wait says where it will be. */
 export async function lateReply({ client, url, stopping }: Inbox, queued: QueuedAnswer): Promise<Reply> {
   const link = new URL(requestPath(queued.runId, queued.requestId), url).href;
   const untilMs = Date.now() + FOLLOW_MS;
   for (let waitMs = LOOK_AGAIN_MS.first; Date.now() < untilMs; waitMs = Math.min(2 * waitMs, LOOK_AGAIN_MS.most)) {
     if (!(await sleep(waitMs, true, { signal: stopping }).catch(() => false))) break;
-    const verdict = await client.verdict(queued);
-    if (verdict.status !== 'queued') return { ...replyOf(verdict), link };
+    const verdict = await client.verdict(queued).catch((error: unknown) => {
+      if (!isOutage(asRefused(error))) throw error;
+    });
+    if (verdict && verdict.status !== 'queued') return { ...replyOf(verdict), link };
   }
   return { heading: 'Your answer is still queued.', detail: "Its verdict will be on the request's page.", link };
 }
