@@ -37,7 +37,8 @@ export function createAdmission(client: Countersign, secret: string, stopping: A
   });
   // What a worker last said of a job serves while none replies, as during a deploy.
   const descriptions = new LRUCache<string, JobDescription>({
-    ...{ max: 1000, ttl: 1000 },
+    max: 1000,
+    ttl: 1000,
     async fetchMethod(job, last) {
       try {
         return (await overTemporal(client, { agent: 'inbox', tools: [job] }).list())[0];
@@ -55,7 +56,11 @@ export function createAdmission(client: Countersign, secret: string, stopping: A
     const describe: AgentTransport['describe'] = async (job) =>
       jobs.includes(job) ? descriptions.forceFetch(job, { allowStale: true }) : undefined;
 
-    async function counted(wait: Wait | undefined, work: (wait: Wait) => Promise<CallReport>): Promise<CallReport> {
+    /** Counts the work against the token's share, and ends its wait when the inbox stops. */
+    async function whileUnderWay(
+      wait: Wait | undefined,
+      work: (wait: Wait) => Promise<CallReport>,
+    ): Promise<CallReport> {
       const waits = underWay.get(id) ?? new Set();
       if (waits.size >= MOST_UNDER_WAY)
         throw new Refused('rate_limited', `A token may have ${MOST_UNDER_WAY} requests under way at once.`);
@@ -84,7 +89,7 @@ export function createAdmission(client: Countersign, secret: string, stopping: A
       }
     }
 
-    async function call(given: GuardedCall, wait: Wait): Promise<CallReport> {
+    async function propose(given: GuardedCall, wait: Wait): Promise<CallReport> {
       const call = { ...given, onBehalfOf: personOf(grant, given.onBehalfOf) };
       return (await describe(call.tool))?.isGuard === false ? startJob(call, wait) : core.call(call, wait);
     }
@@ -92,9 +97,9 @@ export function createAdmission(client: Countersign, secret: string, stopping: A
     return {
       describe,
       list: () => Promise.all(jobs.map((job) => descriptions.forceFetch(job))),
-      call: (given, wait) => counted(wait, (own) => call(given, own)),
-      read: (runId, wait) => counted(wait, (own) => core.read(runId, own)),
-      cancel: (runId) => counted({}, () => core.cancel(runId)),
+      call: (given, wait) => whileUnderWay(wait, (own) => propose(given, own)),
+      read: (runId, wait) => whileUnderWay(wait, (own) => core.read(runId, own)),
+      cancel: (runId) => whileUnderWay({}, () => core.cancel(runId)),
     };
   }
 

@@ -37,7 +37,9 @@ const isTool = ({ isGuard, inputSchema }: JobDescription): boolean =>
   isGuard && (inputSchema.type ?? 'object') === 'object';
 
 const toolOf = ({ name, description, inputSchema }: JobDescription): Tool => ({
-  ...{ name, description, inputSchema: { ...inputSchema, type: 'object' } },
+  name,
+  description,
+  inputSchema: { ...inputSchema, type: 'object' },
 });
 
 /** Whatever is not done is flagged as an error, so that no agent takes it for success. */
@@ -83,7 +85,7 @@ function serverFor(exchange: Exchange, report: Inbox['report']): Server {
   return server;
 }
 
-function read(body: string): { parsedBody?: unknown; inexact?: string } {
+function parseMessage(body: string): { parsedBody?: unknown; inexact?: string } {
   if (body === '') return {};
   try {
     const parsedBody: unknown = JSON.parse(body);
@@ -99,7 +101,7 @@ function read(body: string): { parsedBody?: unknown; inexact?: string } {
 
 export function createMcp({ report }: Inbox): ServeMcp {
   return (request, body, agent, wait) => {
-    const { parsedBody, inexact } = read(body);
+    const { parsedBody, inexact } = parseMessage(body);
     // No change is ever announced, and a stream that waited for one would keep the inbox from stopping.
     const handler = createMcpHandler(() => serverFor({ agent, wait, inexact }, report), { maxSubscriptions: 0 });
     return handler.fetch(request, { parsedBody });

@@ -15,7 +15,10 @@ const named = (name: string): object => json({ $ref: `#/components/schemas/${nam
 const inPath = (name: string): object => ({ name, in: 'path', required: true, schema: { type: 'string' } });
 
 const WAITING = Object.entries(WaitQuery.shape).map(([name, schema]) => ({
-  ...{ name, in: 'query', description: schema.description, schema: schemaOf(schema) },
+  name,
+  in: 'query',
+  description: schema.description,
+  schema: schemaOf(schema),
 }));
 
 const replies = (name: string, description: string): object => ({

@@ -57,9 +57,7 @@ function readRuns(client: Reader, filter: RunFilter): AsyncIterable<RunRecord | 
       return { ...run, unread: run.endedAt ? error.message : unread };
     }
   };
-  return Readable.from(listedOnce(client, filter)).map(read, {
-    concurrency: CONCURRENCY,
-  });
+  return Readable.from(listedOnce(client, filter)).map(read, { concurrency: CONCURRENCY });
 }
 
 /** A value too long for one cell goes on in `continued` rows. */

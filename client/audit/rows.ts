@@ -44,8 +44,11 @@ export function auditRowsOf(record: RunRecord, exportedAt: string): AuditRow[] {
       .map((subject) => ({ at, event: 'evidence', subject })),
     ...links.map(({ label, ...link }) => ({ at, event: 'evidence', subject: label, data: JSON.stringify(link) })),
     ...actions.map((action) => ({
-      ...{ at, event: 'action_status', subject: action.name },
-      ...{ result: action.status, message: remarkOn(action) },
+      at,
+      event: 'action_status',
+      subject: action.name,
+      result: action.status,
+      message: remarkOn(action),
     })),
   );
 }

@@ -1,20 +1,26 @@
 import { Hono } from 'hono';
+import { timeout } from 'hono/timeout';
 import { LRUCache } from 'lru-cache';
+import { CountersignError } from '../../workflows/core/values/error.js';
 import { agentRoutes } from '../api/routes.js';
 import { createAnswering } from './answering.js';
 import { apiRoutes } from './api.js';
 import type { ErrorBody } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { assetRoutes, messagePage, pageRoutes } from './pages.js';
-import { giveUpAfter, limitBody, ownHostOnly, ownPostsOnly, protectPages } from './protections.js';
+import { limitBody, ownHostOnly, ownPostsOnly, protectPages } from './protections.js';
 import { providerRoutes } from './provider-routes.js';
 import { asRefused, isOutage, Refused } from './refused.js';
 import { linkRoutes, signOut } from './sign-in.js';
 import { slackRoutes } from './slack-clicks.js';
 
 const FOR_AGENTS = /^\/(v1|mcp)(\/|$)/;
+const FOR_SCRIPTS = /^\/(api|slack)\//;
 
+/** A call to a Temporal that hangs would end only when its connection is given up. */
 const LONGEST_CALL_MS = 45_000;
+const tooSlow = (): Refused =>
+  asRefused(new CountersignError('unreachable', `Temporal gave no reply in ${LONGEST_CALL_MS} ms.`));
 
 /** The order matters: each protection covers only what comes after it. */
 export function createApp(inbox: Inbox): Hono {
@@ -37,7 +43,7 @@ export function createApp(inbox: Inbox): Hono {
   const { provider, settings } = inbox;
   app.route('/auth', provider && settings.oidc ? providerRoutes(inbox, provider, settings.oidc) : linkRoutes(inbox));
   app.post('/auth/sign-out', signOut(inbox));
-  app.use('/api/*', giveUpAfter(LONGEST_CALL_MS));
+  app.use('/api/*', timeout(LONGEST_CALL_MS, tooSlow));
   app.route('/api', apiRoutes(inbox, sendAnswer));
   app.route('/', pageRoutes(inbox));
   app.all('*', () => Promise.reject(new Refused('not_found', 'There is nothing at this address.')));
@@ -52,8 +58,9 @@ export function createApp(inbox: Inbox): Hono {
       inbox.report(refused.cause ?? error);
     }
     if (code === 'unauthorized') context.header('www-authenticate', 'Bearer');
-    if (code === 'rate_limited' && FOR_AGENTS.test(context.req.path)) context.header('retry-after', '10');
-    if (FOR_AGENTS.test(context.req.path) || /^\/(api|slack)\//.test(context.req.path))
+    const isForAgent = FOR_AGENTS.test(context.req.path);
+    if (code === 'rate_limited' && isForAgent) context.header('retry-after', '10');
+    if (isForAgent || FOR_SCRIPTS.test(context.req.path))
       return context.json<ErrorBody>({ error: { code, message } }, status);
     return context.html(messagePage(code === 'signed_out' ? 'Sign in' : 'This did not work', message, wayOut), status);
   });

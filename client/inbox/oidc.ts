@@ -63,7 +63,10 @@ export async function discoverProvider(
     newSecrets: () => ({ nonce: openid.randomNonce(), verifier: openid.randomPKCECodeVerifier() }),
     begin: async (redirectUri, { state, nonce, verifier }, { askWho }) =>
       openid.buildAuthorizationUrl(config, {
-        ...{ redirect_uri: redirectUri.href, scope: scopes, state, nonce },
+        redirect_uri: redirectUri.href,
+        scope: scopes,
+        state,
+        nonce,
         code_challenge: await openid.calculatePKCECodeChallenge(verifier),
         code_challenge_method: 'S256',
         // Google documents no `login`.

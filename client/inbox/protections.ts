@@ -2,7 +2,6 @@ import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { BOUNDS } from '../../workflows/core/values/bounds.js';
-import { CountersignError } from '../../workflows/core/values/error.js';
 import { Refused } from './refused.js';
 import { isLoopback } from './settings.js';
 
@@ -76,15 +75,4 @@ export const ownPostsOnly =
       }
     }
     await next();
-  };
-
-/** A call to a Temporal that hangs ends only when its connection is given up. */
-export const giveUpAfter =
-  (ms: number): MiddlewareHandler =>
-  async (_context, next) => {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise((_, reject) => {
-      timer = setTimeout(() => reject(new CountersignError('unreachable', `Temporal gave no reply in ${ms} ms.`)), ms);
-    });
-    await Promise.race([next(), late]).finally(() => clearTimeout(timer));
   };

@@ -1,3 +1,4 @@
+import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { CountersignError } from '../../workflows/core/values/error.js';
 
@@ -34,15 +35,13 @@ const OUTAGES: Partial<Record<RefusalCode, string>> = {
 };
 
 /** Why a call was not served, in words fit for the person who made it. */
-export class Refused extends Error {
+export class Refused extends HTTPException {
   readonly code: RefusalCode;
-  readonly status: ContentfulStatusCode;
   readonly wayOut?: WayOut;
 
   constructor(code: RefusalCode, message: string, options?: ErrorOptions & { wayOut?: WayOut }) {
-    super(message, options);
+    super(STATUSES[code], { message, cause: options?.cause });
     this.code = code;
-    this.status = STATUSES[code];
     this.wayOut = options?.wayOut;
   }
 }

@@ -39,11 +39,11 @@ const Click = jsonText.pipe(
   }),
 );
 
-function isSignedBySlack(secret: string, body: Buffer, headers: Record<string, string>, nowMs: number): boolean {
+function isSignedBySlack(secret: string, body: Buffer, headers: Record<string, string>): boolean {
   const { 'x-slack-request-timestamp': timestamp, 'x-slack-signature': signature = '' } = headers;
   const digest = createHmac('sha256', secret).update(`v0:${timestamp}:`).update(body).digest('hex');
   const [expected, given] = [Buffer.from(`v0=${digest}`), Buffer.from(signature)];
-  const fresh = Math.abs(nowMs / 1000 - Number(timestamp)) <= MAX_AGE_SECONDS;
+  const fresh = Math.abs(Date.now() / 1000 - Number(timestamp)) <= MAX_AGE_SECONDS;
   return fresh && expected.length === given.length && timingSafeEqual(expected, given);
 }
 
@@ -58,7 +58,7 @@ export function slackRoutes(inbox: Inbox, settings: SlackSettings, sendAnswer: S
     return { heading: 'Your answer may not have arrived. Check in the inbox.', detail };
   }
 
-  async function answer(click: z.output<typeof Click>): Promise<void> {
+  async function handleClick(click: z.output<typeof Click>): Promise<void> {
     const [{ action_id: answer, value }] = click.actions;
     const { shown, ...asked } = value;
     const verdict = await identify(click.user.id)
@@ -72,12 +72,12 @@ export function slackRoutes(inbox: Inbox, settings: SlackSettings, sendAnswer: S
 
   return new Hono().post('/interactions', async (context) => {
     const body = Buffer.from(await context.req.arrayBuffer());
-    if (!isSignedBySlack(settings.signingSecret, body, context.req.header(), Date.now())) {
+    if (!isSignedBySlack(settings.signingSecret, body, context.req.header())) {
       throw new Refused('signed_out', 'The signature is wrong or too old.');
     }
     // Slack also reports clicks on links, and wants every report acknowledged within three seconds.
     const click = Click.safeParse(new URLSearchParams(body.toString()).get('payload'));
-    if (click.success) inbox.finishLater(answer(click.data));
+    if (click.success) inbox.finishLater(handleClick(click.data));
     return context.body(null, 200);
   });
 }
