@@ -130,6 +130,10 @@ describe('Waiting', () => {
     expect(await idsIn('requests', { to: middle })).toEqual(['BigRefund/W-1']);
   });
 
+  test("the index's first page, which keeps a long list fresh, has the run that began last", async () => {
+    expect((await worker.client.pending({ pageSize: 1 })).items).toMatchObject([{ runId: 'small/W-4' }]);
+  });
+
   test('a case and an unknown outcome say what they are about', async () => {
     expect((await list('requests')).items.map(({ about }) => about)).toEqual([
       'order: "A", amount: 2000000',

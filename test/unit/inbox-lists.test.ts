@@ -60,6 +60,24 @@ test('a long list is read once for everyone, drops what was just decided, and ne
   }
 });
 
+test('between readings of a long list, one short call finds what the newest runs ask', async () => {
+  const now = vi.spyOn(performance, 'now').mockReturnValue(0);
+  const items = Array.from({ length: 10_000 }, (_, index) => requestOf(index));
+  const newest = [requestOf('new', { openedAt: at(2) }), requestOf(0, { id: 'next stage', openedAt: at(1) })];
+  const pending = vi.fn().mockResolvedValueOnce({ items }).mockResolvedValue({ items: newest });
+  const list = createWaitingList({ pending }, async () => {});
+  const page = () => list.page(ListQuery.parse({ pageSize: 2 }));
+  try {
+    await page();
+    now.mockReturnValue(2000);
+    await expect.poll(async () => idsOf(await page())).toEqual(['idnew', 'next stage']);
+    expect((await page()).total).toBe(10_001);
+    expect(pending.mock.calls.map(([{ pageSize }]) => pageSize)).toEqual([1000, 100]);
+  } finally {
+    now.mockRestore();
+  }
+});
+
 function totals(drafts, draftSchema = undefined) {
   const rows = drafts.map((draft) => ({ draft, draftSchema }));
   const table = tableOf(rows);

@@ -56,11 +56,20 @@ function matching({ search, job, kind, person, from, to, reader }: ListFilter): 
 }
 
 export class Snapshot {
-  readonly #entries: Entry[];
-  readonly #sorted: Partial<Record<Order, Entry[]>> = {};
+  #entries: Entry[] = [];
+  #sorted: Partial<Record<Order, Entry[]>> = {};
 
   constructor(requests: PendingRequest[]) {
-    this.#entries = [...new Map(requests.map(entryOf).map((entry) => [entry.key, entry])).values()];
+    this.update(requests);
+  }
+
+  /** These take the place of whatever their runs asked before. */
+  update(requests: PendingRequest[]): void {
+    const runIds = new Set(requests.map(({ runId }) => runId));
+    // A run can move from one page of the index to the next while they are read.
+    const fresh = new Map(requests.map(entryOf).map((entry) => [entry.key, entry]));
+    this.#entries = [...this.#entries.filter(({ request }) => !runIds.has(request.runId)), ...fresh.values()];
+    this.#sorted = {};
   }
 
   get size(): number {
