@@ -181,11 +181,14 @@ test('an overridden check says by whom, and an action that was settled names its
   const [run, problem] = await start('lost', { shipped: true });
   const answer = ({ id }, word, note) =>
     client.answer({ runId: run.runId, requestId: id, answer: word, note, ...CLERK });
+  await open(run, problem);
+  await sees(lead.getByRole('heading', { level: 1 }), 'The draft failed the check “Order has shipped”.');
   await answer(problem, 'override', 'The carrier lost it.');
   const request = await run.asked(problem);
   await open(run, request);
   await sees(region('Checks'), 'Failed, and overridden: Order has shipped');
   await sees(region('Checks'), 'Overridden by clerk@example.com: The carrier lost it.');
+  await sees(lead, 'clerk@example.com overrode “Order has shipped”: The carrier lost it.');
   await checkLooks(lead, 'overridden');
   await button('Approve').click();
   const outcome = await run.asked(request);
@@ -197,6 +200,7 @@ test('an overridden check says by whom, and an action that was settled names its
   await sees(region('People'), /Approved the action\s*lead@example.com/);
   await lead.goto(inbox.url + runPath(run.runId));
   await sees(lead, /approved by lead@example.com · clerk@example.com settled/);
+  expect(await lead.locator('.timeline').innerText()).not.toMatch(/order_has_shipped|amount_exceeds_paid/);
   const decided = `/api/decisions?job=${refund.name}`;
   await expect
     .poll(async () => (await inbox.lead.call(decided)).json.items.map(({ runId }) => runId))

@@ -26,6 +26,7 @@ import { Cause, Changes } from './changes.js';
 import { Banner } from './parts.js';
 import { Reply } from './reply.js';
 import type { Answering } from './use-answering.js';
+import { inWords } from './words.js';
 
 interface Asked {
   record: RunRecord;
@@ -55,7 +56,7 @@ function fateOf({ record, request }: Asked): Fate {
   return { tone: 'warn', headline: 'There is a newer request.', next };
 }
 
-const standingOf = ({ reason, status }: RunRecord): string => reveal(reason ?? `${RUN_STATUSES[status]}.`);
+const standingOf = ({ reason, status }: RunRecord): string => inWords(reason ?? `${RUN_STATUSES[status]}.`);
 
 function voidVotes({ record, request }: Asked): string {
   if (!areVotesVoid(record, request)) return '';
@@ -76,7 +77,7 @@ export function Aftermath(asked: Asked): VNode {
       {lapse && <Cause text={obstacleOf(lapse).message} facts={factsAround(record, lapse)} record={record} />}
       {changed && <Changes before={before} after={after} schema={record.moneySchemas?.draft} />}
       <p>
-        {headline ? state : standingOf(record)} {next && followsAction(next) && reveal(next.reason ?? '')}{' '}
+        {headline ? state : standingOf(record)} {next && followsAction(next) && inWords(next.reason ?? '')}{' '}
         {voidVotes(asked)} <a href={runPath(record.runId)}>Follow the run</a>
       </p>
     </Banner>

@@ -7,7 +7,7 @@ import { reveal } from '../../../workflows/core/record/wording.js';
 import type { Json } from '../../../workflows/core/values/json.js';
 import { type Difference, differencesBetween, passagesBetween, type Side } from './differences.js';
 import { Value } from './value.js';
-import { labelOf } from './words.js';
+import { inWords, labelOf } from './words.js';
 
 /** Shorter texts read better whole, the old one and then the new. */
 const SHORT_TEXT = 40;
@@ -98,10 +98,10 @@ const LISTED_CHANGES = /(?<=facts changed:).*/s;
 /** Why an approval lapsed, with the changes in full where the record holds the facts. */
 export function Cause({ text, facts, record }: { text: string; facts?: FactsChange; record: RunRecord }): VNode {
   const rows = facts && LISTED_CHANGES.test(text) ? factRows(facts, record) : [];
-  if (rows.length === 0) return <p class="text">{reveal(text)}</p>;
+  if (rows.length === 0) return <p class="text">{inWords(text)}</p>;
   return (
     <>
-      <p class="text">{reveal(text.replace(LISTED_CHANGES, ''))}</p>
+      <p class="text">{inWords(text.replace(LISTED_CHANGES, ''))}</p>
       <ul class="changes">{rows}</ul>
     </>
   );

@@ -11,13 +11,14 @@ import { ListKeys } from './list-keys.js';
 import { useListing } from './listing.js';
 import { hasPrevious, Pager, skipTo } from './pager.js';
 import { Ago, Chip, Empty, Progress, StatusChip, useTitle } from './parts.js';
+import { inWords } from './words.js';
 
 const Row = ({ run }: { run: DecidedRun }): VNode => (
   <li>
     <a href={runPath(run.runId)}>
       <span class="row-kind">{run.status ? <StatusChip status={run.status} /> : <Chip tone="plain">Over</Chip>}</span>
       <span class="row-text">
-        <strong>{reveal(run.question ?? run.reason ?? run.runId)}</strong>
+        <strong>{inWords(run.question ?? run.reason ?? run.runId)}</strong>
         <span class="meta">
           {reveal(run.runId)}
           {run.decidedBy.length > 0 &&

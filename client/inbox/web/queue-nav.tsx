@@ -14,6 +14,7 @@ import { shorten } from '../../../workflows/core/values/json.js';
 import { Icon } from './parts.js';
 import type { Answered, Onward } from './use-onward.js';
 import { useRun } from './use-run.js';
+import { questionOf } from './words.js';
 
 /** It follows that run, since an approval can still lapse or fail after the page has moved on. */
 function LastAnswer({ runId, requestId }: Answered): VNode {
@@ -26,7 +27,7 @@ function LastAnswer({ runId, requestId }: Answered): VNode {
   const fate = lapse ? OBSTACLES[obstacleOf(lapse).type] : `${state}. Its run: ${RUN_STATUSES[record.status]}`;
   return (
     <>
-      Before this: <a href={requestPath(runId, requestId)}>{reveal(shorten(request.question, 80))}</a>{' '}
+      Before this: <a href={requestPath(runId, requestId)}>{shorten(questionOf(request), 80)}</a>{' '}
       <span class={lapse || hasFailed ? 'error' : undefined}>{reveal(fate)}.</span>
     </>
   );

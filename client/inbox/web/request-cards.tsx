@@ -11,7 +11,7 @@ import { isObject, type Json } from '../../../workflows/core/values/json.js';
 import { Changes } from './changes.js';
 import { Ago, Card, Chip } from './parts.js';
 import { Value } from './value.js';
-import { labelOf } from './words.js';
+import { inWords, labelOf } from './words.js';
 
 interface Asked {
   record: RunRecord;
@@ -114,7 +114,7 @@ export function RoundsCard({ rounds, schema }: { rounds: Round[]; schema?: Json 
             )}
             {before.problems.map(({ code, message }) => (
               <p class="meta" key={code + message}>
-                Round {before.round} had failed: {reveal(message)}
+                Round {before.round} had failed: {inWords(message)}
               </p>
             ))}
           </li>

@@ -20,6 +20,7 @@ import { useEdit } from './use-edit.js';
 import { type Onward, useOnward } from './use-onward.js';
 import { useRun } from './use-run.js';
 import { Value } from './value.js';
+import { questionOf } from './words.js';
 
 /** The lapse that this request follows, if any, gives its changes in full. */
 function Reason({ record, request, text }: { record: RunRecord; request: RequestRecord; text: string }): VNode {
@@ -57,7 +58,7 @@ function Request({ view, request, onward, reload }: RequestProps): VNode {
           <StageChip stage={request.stage} />
           {open && <TimeLeft until={lastMoment(request)} />}
         </p>
-        <h1 class={isStopped || request.question.length > 160 ? 'long' : undefined}>{reveal(request.question)}</h1>
+        <h1 class={isStopped || request.question.length > 160 ? 'long' : undefined}>{questionOf(request)}</h1>
         <p class="meta">
           <a href={runPath(record.runId)}>{reveal(record.runId)}</a>
           {requester && ` · asked by ${reveal(requester)}`} · <Ago at={request.openedAt} />
@@ -123,7 +124,7 @@ export function RequestPage(): VNode {
   const run = useRun(query.get('run'));
   const request = run.body?.record.requests.find(({ id }) => id === query.get('id'));
   const onward = useOnward(query.get('run') ?? '', query.get('id') ?? '');
-  useTitle(request ? reveal(request.question).slice(0, 80) : 'Request');
+  useTitle(request ? questionOf(request).slice(0, 80) : 'Request');
   return (
     <>
       <QueueNav onward={onward} />

@@ -9,6 +9,7 @@ import { Ago, Banner, Card, Progress, StatusChip, useTitle } from './parts.js';
 import { Timeline } from './timeline.js';
 import { useRun } from './use-run.js';
 import { Value } from './value.js';
+import { inWords } from './words.js';
 
 function Run({ record, temporalUrl }: RunView): VNode {
   const open = openRequests(record).at(-1);
@@ -32,7 +33,7 @@ function Run({ record, temporalUrl }: RunView): VNode {
             Started <Ago at={record.startedAt} />
             {record.cost > 0 && ` · agents spent ${Number(record.cost.toPrecision(4))}`}
             {approvedBy.length > 0 && ` · approved by ${reveal(approvedBy.join(' and '))}`}
-            {record.reason && ` · ${reveal(record.reason)}`}
+            {record.reason && ` · ${inWords(record.reason)}`}
           </p>
         </div>
         <div class="buttons">

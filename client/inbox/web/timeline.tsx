@@ -10,7 +10,7 @@ import type { Json } from '../../../workflows/core/values/json.js';
 import { Cause, Changes } from './changes.js';
 import { Mark } from './parts.js';
 import { Value } from './value.js';
-import { labelOf } from './words.js';
+import { inWords, labelOf } from './words.js';
 
 const CLOCK = new Intl.DateTimeFormat(undefined, {
   month: 'short',
@@ -30,6 +30,8 @@ function entriesOf(record: RunRecord): Entry[] {
   for (const event of eventsOf(record)) {
     const telling = tellingOf(event);
     if (telling.routine) continue;
+    if (event.type === 'check' || event.type === 'problem')
+      telling.sentence = [event.subject].flat().map(labelOf).join(', ');
     if (telling.label) entries.at(-1)?.parts.push(telling);
     else entries.push({ event, telling, parts: [] });
   }
@@ -41,7 +43,7 @@ function Details({ details, value, before, schema }: Telling & { schema?: Json }
     <>
       {details.map((detail) => (
         <p class="text" key={detail}>
-          {reveal(detail)}
+          {inWords(detail)}
         </p>
       ))}
       {value !== undefined && before !== undefined && <Changes before={before} after={value} schema={schema} />}

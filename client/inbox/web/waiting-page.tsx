@@ -11,9 +11,10 @@ import { countOf, useListing } from './listing.js';
 import { Pager } from './pager.js';
 import { Ago, Chip, Empty, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
 import { rememberList } from './queue.js';
+import { questionOf } from './words.js';
 
 function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
-  const { runId, id, kind, question, about, requester, quorum, votes, barred, nobodyTold, stage, editor } = request;
+  const { runId, id, kind, about, requester, quorum, votes, barred, nobodyTold, stage, editor } = request;
   return (
     <li>
       <a href={requestPath(runId, id)}>
@@ -21,8 +22,8 @@ function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
           <KindChip kind={kind} />
         </span>
         <span class="row-text">
-          <strong>{reveal(about ?? question)}</strong>
-          {about && <span class="row-question">{reveal(question)}</span>}
+          <strong>{about ? reveal(about) : questionOf(request)}</strong>
+          {about && <span class="row-question">{questionOf(request)}</span>}
           <span class="meta">
             {reveal(runId)}
             {requester && ` · asked by ${reveal(requester)}`} · <Ago at={request.openedAt} />

@@ -1,4 +1,23 @@
-export { labelOf } from '../../../workflows/core/record/field-names.js';
+/** How the pages write what only they show. */
+
+import type { RequestRecord } from '../../../workflows/core/protocol/record.js';
+import { labelOf } from '../../../workflows/core/record/field-names.js';
+import { reveal } from '../../../workflows/core/record/wording.js';
+
+export { labelOf };
+
+const FAILED_CHECK = /(?<=The draft failed the check )[\w.-]+(?=\.(?:\s|$))/g;
+const OVERRIDDEN_CHECKS = /(?<= overrode )[\w.-]+(?:, [\w.-]+)*(?=: )/g;
+
+const checkNames = (codes: string): string => codes.replace(/[\w.-]+/g, (code) => `“${labelOf(code)}”`);
+
+/** A run's own sentences, which are stored with the codes of its checks. */
+export const inWords = (text: string): string =>
+  reveal(text).replace(FAILED_CHECK, checkNames).replace(OVERRIDDEN_CHECKS, checkNames);
+
+/** What people approve is shown as the job wrote it. Any other question is the run's own. */
+export const questionOf = ({ kind, question }: Pick<RequestRecord, 'kind' | 'question'>): string =>
+  kind === 'confirmation' ? reveal(question) : inWords(question);
 
 /** Rounded down, so that nobody is promised time that they do not have. */
 export function spanOf(ms: number): string {

@@ -4,6 +4,7 @@ import { requestPath, reveal } from '../../../../workflows/core/record/wording.j
 import type { DraftRow } from '../../api-types.js';
 import { Chip, Mark, StageChip } from '../parts.js';
 import { Value } from '../value.js';
+import { inWords, labelOf } from '../words.js';
 import type { Cell, Table } from './columns.js';
 import { canBeTicked, type Standing } from './standing.js';
 
@@ -23,12 +24,12 @@ const Checks = ({ row: { passed, problems } }: { row: DraftRow }): VNode => (
   <>
     {problems.map(({ code, message }) => (
       <p key={code} class="error">
-        {reveal(message)}
+        {inWords(message)}
       </p>
     ))}
     <span
       class="meta"
-      title={reveal(passed.join(', '))}
+      title={passed.map(labelOf).join(', ')}
     >{`${passed.length} of ${passed.length + problems.length} passed`}</span>
   </>
 );
@@ -97,7 +98,7 @@ export function DraftsTable({ table: { columns, cells }, standings, ticked, onTi
                 <a href={requestPath(row.runId, row.id)} target="_blank" rel="noreferrer">
                   {reveal(row.question)}
                 </a>
-                {standing.why && <p class="meta">{reveal(standing.why)}</p>}
+                {standing.why && <p class="meta">{inWords(standing.why)}</p>}
               </td>
             </tr>
           ))}

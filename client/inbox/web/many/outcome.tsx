@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import { requestPath, reveal } from '../../../../workflows/core/record/wording.js';
+import { requestPath } from '../../../../workflows/core/record/wording.js';
 import type { PendingRequest } from '../../../types.js';
 import type { DraftRow } from '../../api-types.js';
 import { countOf } from '../listing.js';
 import { Banner } from '../parts.js';
+import { inWords } from '../words.js';
 import { nameOf } from './drafts-table.js';
 import type { Standing } from './standing.js';
 
@@ -40,7 +41,7 @@ export function Outcome({ standings, newerOf }: OutcomeProps): VNode {
                 <a href={requestPath(row.runId, (newerOf(row) ?? row).id)} target="_blank" rel="noreferrer">
                   {nameOf(row)}
                 </a>
-                : {reveal(why)}
+                : {inWords(why)}
               </li>
             ))}
           </ul>
