@@ -95,6 +95,7 @@ test('300 payments from a CSV file: 3 are unticked, and 297 are paid once each',
   expect(await page.getByRole('row', { name: /Tick 0007/ }).innerText()).toMatch(
     /0007\s+Supplier 6, Ltd\s+106\.50 EUR\s+1 of 1 passed/,
   );
+  expect(await page.getByRole('columnheader', { name: 'Payee' }).isVisible()).toBe(true);
   await box('all').click();
   await sees('75,000.00 EUR');
   const unticked = ['0007', '0150', '0300'];
@@ -210,10 +211,32 @@ test('a draft with a list inside can be read in the table, on a phone too', asyn
   await box('1').click();
   for (const width of [1280, 390]) {
     await page.setViewportSize({ width, height: 800 });
+    await page.locator(width === 390 ? 'table.stacked' : '.drafts > table:not(.stacked)').waitFor();
     for (const text of ['Lamp', '60.25 EUR', '120.50 EUR']) {
       const place = await page.getByRole('region', { name: 'Drafts' }).getByText(text).boundingBox();
       expect([text, place.width > place.height, place.x + place.width < width]).toEqual([text, true, true]);
     }
   }
   await checkLooks(page, 'many-lists');
+});
+
+test('a table that is too wide for its screen shows each row as a block, and never scrolls sideways', async () => {
+  const more = Object.fromEntries(Array.from({ length: 5 }, (_, index) => [`account${index}`, 'DE89370400440532013']));
+  const { pay, faults, inbox, page, listed, box } = await openOffice(Payment.catchall(z.string()));
+  for (const invoice of ['1', '2']) await client.start(pay, { invoice, payee: 'Acme Ltd', amount: 12_050, ...more });
+  await listed(2);
+  await page.goto(inbox.links[0].url);
+  await page.goto(`${inbox.url}/many?job=${pay.name}`);
+  await box('1').click();
+  const layout = () =>
+    page.getByRole('region', { name: 'Drafts' }).evaluate((drafts) => ({
+      overflow: drafts.scrollWidth - drafts.clientWidth,
+      hasColumns: drafts.querySelector('th').checkVisibility(),
+    }));
+  for (const width of [1280, 800, 360]) {
+    await page.setViewportSize({ width, height: 800 });
+    await expect.poll(layout).toEqual({ overflow: 0, hasColumns: false });
+  }
+  await checkLooks(page, 'many-wide');
+  expect([faults, inbox.faults]).toEqual([[], []]);
 });

@@ -7,9 +7,7 @@ import { Value } from '../value.js';
 import { inWords, labelOf } from '../words.js';
 import type { Cell, Table } from './columns.js';
 import { canBeTicked, type Standing } from './standing.js';
-
-/** With more, a phone shows each row's fields one below the other. */
-const NARROW_COLUMNS = 3;
+import { useStacking } from './use-stacking.js';
 
 export const nameOf = ({ runId }: DraftRow): string => reveal(partsOfRunId(runId).name);
 
@@ -42,13 +40,14 @@ interface DraftsTableProps {
 }
 
 export function DraftsTable({ table: { columns, cells }, standings, ticked, onTick }: DraftsTableProps): VNode {
+  const [box, isStacked] = useStacking();
   const isTicked = new Set(ticked);
   const ordinary = [...standings].filter(([, { is }]) => is === 'open' || is === 'failed').map(([row]) => row);
   const hasAll = ordinary.length > 0 && ordinary.every((row) => isTicked.has(row));
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and keys must reach that.
-    <section class="drafts card" aria-label="Drafts" tabIndex={0}>
-      <table class={columns.length > NARROW_COLUMNS ? 'stacks' : undefined}>
+    <section ref={box} class="drafts card" aria-label="Drafts" tabIndex={0}>
+      <table class={isStacked ? 'stacked' : undefined}>
         <thead>
           <tr>
             <td>
