@@ -8,7 +8,7 @@ import { JobFilter } from './filters.js';
 import { useListing } from './listing.js';
 import { Banner, Card, Chip, Empty, Progress, useTitle } from './parts.js';
 import { Plot, seriesClass } from './plot.js';
-import { labelOf, percentOf } from './words.js';
+import { costOf, labelOf, percentOf } from './words.js';
 
 const REFRESH_MS = 15_000;
 const COLUMNS = [
@@ -77,7 +77,7 @@ function AgentRow({ stats, index }: { stats: AgentStats; index: number }): VNode
       <td>{orDash(stats.p95Ms, duration)}</td>
       <td>{percentOf(stats.share)}</td>
       <td>{percentOf(stats.health)}</td>
-      <td>{stats.cost > 0 ? Number(stats.cost.toPrecision(4)) : '–'}</td>
+      <td>{stats.cost > 0 ? costOf(stats.cost) : '–'}</td>
     </tr>
   );
 }

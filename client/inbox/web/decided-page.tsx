@@ -6,7 +6,7 @@ import type { Page } from '../../types.js';
 import type { DecidedRun, Me } from '../api-types.js';
 import { useApi } from './api.js';
 import { Elsewhere } from './elsewhere.js';
-import { type Choice, Filters } from './filters.js';
+import { Filters, type Menu } from './filters.js';
 import { ListKeys } from './list-keys.js';
 import { useListing } from './listing.js';
 import { hasPrevious, Pager, skipTo } from './pager.js';
@@ -33,7 +33,7 @@ const Row = ({ run }: { run: DecidedRun }): VNode => (
   </li>
 );
 
-const STATUSES: Choice = {
+const STATUSES: Menu = {
   name: 'status',
   label: 'Status',
   options: [['', 'Any status'], ...ENDINGS.map((status): [string, string] => [status, RUN_STATUSES[status]])],

@@ -57,12 +57,9 @@ export function DecisionBar({ view, request, answering, edit, onward, news }: De
 
   const still = useKeys((key, isStill) => {
     const path = key === 'j' ? onward.next : key === 'k' && onward.previous;
+    const offer = offered.find(([choice]) => KEYS[choice] === key);
     if (path && !answering.busy) location.assign(path);
-    else
-      choose(
-        offered.find(([choice]) => KEYS[choice] === key),
-        isStill,
-      );
+    else choose(offer, isStill);
   }, asking !== undefined);
 
   return (

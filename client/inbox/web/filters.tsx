@@ -11,13 +11,13 @@ interface FieldProps {
   name: Filter;
 }
 
-export interface Choice {
+export interface Menu {
   name: Filter;
   label: string;
   options: [value: string, text: string][];
 }
 
-const Select = ({ listing, name, label, options }: FieldProps & Choice): VNode => (
+const Select = ({ listing, name, label, options }: FieldProps & Menu): VNode => (
   <select
     aria-label={label}
     value={listing.filters.get(name) ?? options[0]?.[0]}
@@ -79,7 +79,7 @@ function Day({ listing, name }: FieldProps): VNode {
   );
 }
 
-const SCOPES: Choice = {
+const SCOPES: Menu = {
   name: 'scope',
   label: 'Whose',
   options: [
@@ -93,8 +93,8 @@ interface FiltersProps {
   items?: { job: string }[];
   auditor?: boolean;
   /** A request's kind, or a run's status. */
-  category: Choice;
-  order?: Choice;
+  category: Menu;
+  order?: Menu;
 }
 
 export const JobFilter = ({ listing, items = [] }: Pick<FiltersProps, 'listing' | 'items'>): VNode => (

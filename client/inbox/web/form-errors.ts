@@ -8,6 +8,8 @@ import { type Field, partsOf, withParts } from './form-model.js';
 export const nameOfPart = ({ kind }: Field, key: string): string =>
   kind === 'list' ? `Item ${Number(key) + 1}` : labelOf(key);
 
+const shownPartsOf: typeof partsOf = (field) => (field.kind === 'optional' && !field.included ? [] : partsOf(field));
+
 /** What is left of a path below this key, if it leads there. A key may itself hold dots. */
 function below(path: string, key: string | undefined): string | undefined {
   if (key === undefined) return path;
@@ -24,8 +26,7 @@ function sentenceOf(field: Field, { path, message }: FieldError): string {
 
 /** Each error goes to the innermost field that holds its path. Earlier marks go. */
 export function withErrors(field: Field, errors: FieldError[]): Field {
-  const parts = field.kind === 'optional' && !field.included ? [] : partsOf(field);
-  const longestFirst = parts.toSorted(([one = ''], [other = '']) => other.length - one.length);
+  const longestFirst = shownPartsOf(field).toSorted(([one = ''], [other = '']) => other.length - one.length);
   const placed = errors.map((error) => ({
     error,
     holder: longestFirst.find(([key]) => below(error.path, key) !== undefined),
@@ -41,8 +42,7 @@ export function withErrors(field: Field, errors: FieldError[]): Field {
 /** The form's errors in its order, such as "Lines › Item 2 › Qty: Too small". */
 export function errorsOf(field: Field, names: string[] = []): string[] {
   const own = field.error ? [names.length > 0 ? `${names.join(' › ')}: ${field.error}` : field.error] : [];
-  const parts = field.kind === 'optional' && !field.included ? [] : partsOf(field);
-  const inner = parts.flatMap(([key, part]) =>
+  const inner = shownPartsOf(field).flatMap(([key, part]) =>
     errorsOf(part, key === undefined ? names : [...names, nameOfPart(field, key)]),
   );
   return [...own, ...inner];

@@ -18,12 +18,10 @@ interface FieldProps<Shown extends Field = Field> {
 
 const LONG_TEXT = 60;
 
-const optionText = (option: Json): string =>
-  typeof option === 'boolean'
-    ? option
-      ? 'Yes'
-      : 'No'
-    : reveal(typeof option === 'string' ? option : JSON.stringify(option));
+function optionText(option: Json): string {
+  if (typeof option === 'boolean') return option ? 'Yes' : 'No';
+  return reveal(typeof option === 'string' ? option : JSON.stringify(option));
+}
 
 function EntryInput({ field, label, path, moneyOf, onChange }: FieldProps<Field & Entry>): VNode {
   const id = useId();

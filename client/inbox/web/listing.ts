@@ -33,5 +33,3 @@ export function useListing(defaults: Partial<Record<Filter, string>> = {}): List
     setPage: (pageToken) => change({ pageToken }),
   };
 }
-
-export const countOf = (count: number): string => count.toLocaleString('en');

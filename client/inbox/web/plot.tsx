@@ -2,15 +2,10 @@ import type { VNode } from 'preact';
 import { reveal } from '../../../workflows/core/record/wording.js';
 import type { AgentStats } from '../../types.js';
 import type { Line } from './agent-series.js';
+import { dayAndTime } from './words.js';
 
 const BOX = { width: 320, height: 150, left: 52, right: 310, top: 10, bottom: 126 };
 const COLOURS = 6;
-const CLOCK = new Intl.DateTimeFormat(undefined, {
-  month: 'short',
-  day: 'numeric',
-  hour: 'numeric',
-  minute: '2-digit',
-});
 
 export const seriesClass = (index: number): string => `series s${index % COLOURS}`;
 
@@ -60,7 +55,7 @@ export function Plot({ title, agents, lineOf, format, top: given }: PlotProps): 
           </g>
         ))}
         <text x={BOX.left} y={BOX.height - 6}>
-          {stretches[0] && CLOCK.format(new Date(stretches[0].at))}
+          {stretches[0] && dayAndTime(stretches[0].at)}
         </text>
         <text x={BOX.right} y={BOX.height - 6} text-anchor="end">
           latest

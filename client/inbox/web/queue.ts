@@ -8,6 +8,7 @@ import { requestPath } from '../../../workflows/core/record/wording.js';
 import type { PendingRequest } from '../../types.js';
 import type { RequestList } from '../api-types.js';
 import { useApi } from './api.js';
+import { readKept, writeKept } from './kept.js';
 
 type Entry = Pick<PendingRequest, 'runId' | 'id'>;
 
@@ -28,19 +29,16 @@ export interface Queue {
   markAnswered(): void;
 }
 
-const LIST = 'countersign.list';
-const ANSWERED = 'countersign.answered';
+const LIST = 'list';
+const ANSWERED = 'answered';
 const MOST_ANSWERED = 1000;
 const LOOK_AHEAD = '100';
-
-const stored = <Value>(name: string): Value | undefined =>
-  JSON.parse(sessionStorage.getItem(name) ?? 'null') ?? undefined;
 
 const isSame = (one: Entry, other: Entry): boolean => one.id === other.id && one.runId === other.runId;
 
 export function rememberList(query: string, requests: Entry[]): void {
   const entries = requests.map(({ runId, id }) => ({ runId, id }));
-  sessionStorage.setItem(LIST, JSON.stringify({ query, entries } satisfies Remembered));
+  writeKept(LIST, { query, entries } satisfies Remembered);
 }
 
 /** `entries` is the list as the person saw it, and `waiting` is what is left of it, with whatever has come since. */
@@ -58,7 +56,7 @@ function neighboursOf(current: Entry, entries: Entry[], waiting: Entry[]): { bef
 export function useQueue(runId: string, id: string): Queue {
   const current = { runId, id };
   const [{ query, entries }] = useState((): Remembered => {
-    const list = stored<Remembered>(LIST);
+    const list = readKept<Remembered>(LIST);
     return list?.entries.some((entry) => entry.runId === runId) ? list : { query: '', entries: [] };
   });
   const ahead = new URLSearchParams(query);
@@ -70,7 +68,7 @@ export function useQueue(runId: string, id: string): Queue {
     rememberList(query, [...before, current, ...after]);
   }, [fresh]);
 
-  const answered = stored<Entry[]>(ANSWERED) ?? [];
+  const answered = readKept<Entry[]>(ANSWERED) ?? [];
   const isOpen = (entry: Entry): boolean => isSame(entry, current) || !answered.some((one) => isSame(one, entry));
   const { before, after } = neighboursOf(current, entries, (fresh ?? entries).filter(isOpen));
   const pathOf = (entry?: Entry): string | undefined => entry && requestPath(entry.runId, entry.id);
@@ -80,6 +78,6 @@ export function useQueue(runId: string, id: string): Queue {
     previous: pathOf(before.at(-1)),
     next: pathOf(after[0]),
     afterAnswer: pathOf(after[0] ?? before[0]) ?? back,
-    markAnswered: () => sessionStorage.setItem(ANSWERED, JSON.stringify([...answered, current].slice(-MOST_ANSWERED))),
+    markAnswered: () => writeKept(ANSWERED, [...answered, current].slice(-MOST_ANSWERED)),
   };
 }

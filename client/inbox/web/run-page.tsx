@@ -9,7 +9,7 @@ import { Ago, Banner, Card, Progress, StatusChip, useTitle } from './parts.js';
 import { Timeline } from './timeline.js';
 import { useRun } from './use-run.js';
 import { Value } from './value.js';
-import { inWords } from './words.js';
+import { costOf, inWords } from './words.js';
 
 function Run({ record, temporalUrl }: RunView): VNode {
   const open = openRequests(record).at(-1);
@@ -31,7 +31,7 @@ function Run({ record, temporalUrl }: RunView): VNode {
           <h1>{reveal(record.runId)}</h1>
           <p class="meta">
             Started <Ago at={record.startedAt} />
-            {record.cost > 0 && ` · agents spent ${Number(record.cost.toPrecision(4))}`}
+            {record.cost > 0 && ` · agents spent ${costOf(record.cost)}`}
             {approvedBy.length > 0 && ` · approved by ${reveal(approvedBy.join(' and '))}`}
             {record.reason && ` · ${inWords(record.reason)}`}
           </p>

@@ -10,14 +10,7 @@ import type { Json } from '../../../workflows/core/values/json.js';
 import { Cause, Changes } from './changes.js';
 import { Mark } from './parts.js';
 import { Value } from './value.js';
-import { inWords, labelOf } from './words.js';
-
-const CLOCK = new Intl.DateTimeFormat(undefined, {
-  month: 'short',
-  day: 'numeric',
-  hour: 'numeric',
-  minute: '2-digit',
-});
+import { dayAndTime, inWords, labelOf } from './words.js';
 
 interface Entry {
   event: RunEvent;
@@ -95,7 +88,7 @@ export function Timeline({ record }: { record: RunRecord }): VNode {
               {parts.length > 0 && <Parts parts={parts} draftSchema={record.moneySchemas?.draft} />}
             </div>
             <time class="meta" dateTime={at} title={at}>
-              {CLOCK.format(new Date(at))}
+              {dayAndTime(at)}
             </time>
           </li>
         );

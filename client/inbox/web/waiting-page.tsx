@@ -5,13 +5,13 @@ import type { PendingRequest } from '../../types.js';
 import type { Me, RequestList } from '../api-types.js';
 import { useApi } from './api.js';
 import { Elsewhere } from './elsewhere.js';
-import { type Choice, Filters } from './filters.js';
+import { Filters, type Menu } from './filters.js';
 import { ListKeys } from './list-keys.js';
-import { countOf, useListing } from './listing.js';
+import { useListing } from './listing.js';
 import { Pager } from './pager.js';
 import { Ago, Chip, Empty, KindChip, Progress, StageChip, TimeLeft, useTitle } from './parts.js';
 import { rememberList } from './queue.js';
-import { questionOf } from './words.js';
+import { questionOf, withCommas } from './words.js';
 
 function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
   const { runId, id, kind, about, requester, quorum, votes, barred, nobodyTold, stage, editor } = request;
@@ -44,9 +44,9 @@ function Row({ request, me }: { request: PendingRequest; me?: Me }): VNode {
   );
 }
 
-const KINDS: Choice = { name: 'kind', label: 'Kind', options: [['', 'All kinds'], ...Object.entries(KIND_NAMES)] };
+const KINDS: Menu = { name: 'kind', label: 'Kind', options: [['', 'All kinds'], ...Object.entries(KIND_NAMES)] };
 
-const ORDERS: Choice = {
+const ORDERS: Menu = {
   name: 'order',
   label: 'Order',
   options: [
@@ -65,7 +65,7 @@ function TableOffers({ list, filters }: { list: RequestList; filters: URLSearchP
         .map(({ job, count }) => (
           <li key={job} class="table-offer card">
             <span>
-              <strong>{`${countOf(count)} requests of ${job}`}</strong> can be decided together.
+              <strong>{`${withCommas(count)} requests of ${job}`}</strong> can be decided together.
             </span>
             <a class="button primary" href={`/many?${new URLSearchParams({ ...kept, job })}`}>
               Review as a table
@@ -87,12 +87,12 @@ export function WaitingPage({ me }: { me?: Me }): VNode {
     // All of this page has been answered.
     if (items?.length === 0 && filters.has('pageToken')) listing.setPage('');
   }, [items]);
-  useTitle(total > 0 ? `(${countOf(total)}) Waiting` : 'Waiting');
+  useTitle(total > 0 ? `(${withCommas(total)}) Waiting` : 'Waiting');
   return (
     <>
       <div class="heading">
         <h1>
-          {everyone ? 'Waiting' : 'Waiting for you'} {total > 0 && <span class="total">{countOf(total)}</span>}
+          {everyone ? 'Waiting' : 'Waiting for you'} {total > 0 && <span class="total">{withCommas(total)}</span>}
         </h1>
       </div>
       <Filters listing={listing} items={items} auditor={me?.auditor} category={KINDS} order={ORDERS} />
@@ -122,7 +122,7 @@ export function WaitingPage({ me }: { me?: Me }): VNode {
             listing={listing}
             next={nextPageToken}
             previous={offset > 0}
-            label={`${countOf(offset + 1)} to ${countOf(offset + items.length)} of ${countOf(total)}`}
+            label={`${withCommas(offset + 1)} to ${withCommas(offset + items.length)} of ${withCommas(total)}`}
           />
           <ListKeys rows=".rows a" hint={['Enter', 'open']} />
         </>

@@ -28,3 +28,16 @@ export function spanOf(ms: number): string {
 }
 
 export const percentOf = (rate: number): string => `${Math.round(rate * 100)}%`;
+
+export const withCommas = (count: number): string => count.toLocaleString('en');
+
+export const costOf = (cost: number): number => Number(cost.toPrecision(4));
+
+const CLOCK = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+});
+
+export const dayAndTime = (at: string): string => CLOCK.format(new Date(at));

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { count } from '../../../../workflows/core/record/wording.js';
 import { BOUNDS } from '../../../../workflows/core/values/bounds.js';
 import type { DraftRow } from '../../api-types.js';
-import { countOf } from '../listing.js';
 import { type Table, totalsIn } from './columns.js';
 import type { Choice } from './use-verdicts.js';
 
@@ -39,7 +39,7 @@ interface ConfirmManyProps extends Ticked {
 export function ConfirmMany({ table, rows, answer, note, onNote, onConfirm, onClose }: ConfirmManyProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
-  const what = `${answer === 'approve' ? 'Approve' : 'Reject'} ${countOf(rows.length)} ${rows.length === 1 ? 'request' : 'requests'}`;
+  const what = `${answer === 'approve' ? 'Approve' : 'Reject'} ${count(rows.length, 'request')}`;
   function confirm(event: MouseEvent): void {
     // The second half of a double click on the button that opened this.
     if (event.detail > 1) return;

@@ -8,7 +8,6 @@ import type { DraftRow, RequestList } from '../../api-types.js';
 import { shownPerson, useApi } from '../api.js';
 import { useKept } from '../kept.js';
 import { ListKeys } from '../list-keys.js';
-import { countOf } from '../listing.js';
 import { Banner, Empty, Icon, Progress, useTitle } from '../parts.js';
 import { tableOf } from './columns.js';
 import { ConfirmMany, Totals } from './confirm-many.js';
@@ -58,7 +57,7 @@ function Deciding({ rows, filters }: { rows: DraftRow[]; filters: URLSearchParam
       <DraftsTable table={table} standings={standings} ticked={ticked} onTick={tick} />
       <section class="many-bar card" aria-label="Your answer">
         <div aria-live="polite">
-          <strong>{`${countOf(ticked.length)} of ${countOf(rows.length)} ticked`}</strong>
+          <strong>{`${ticked.length} of ${rows.length} ticked`}</strong>
           <Totals table={table} rows={ticked} />
         </div>
         <div class="buttons">
@@ -108,12 +107,12 @@ export function ManyPage(): VNode {
       </a>
       <div class="heading">
         <h1>
-          {job} {rows && <span class="total">{countOf(rows.length)}</span>}
+          {job} {rows && <span class="total">{rows.length}</span>}
         </h1>
         {hasMore && <p class="meta">More are waiting. Load this page again once these are answered.</p>}
       </div>
       {unread.length > 0 && (
-        <Banner tone="warn" title={`${countOf(unread.length)} not in this table, since no worker answered for them`}>
+        <Banner tone="warn" title={`${unread.length} not in this table, since no worker answered for them`}>
           <p class="many-named">{reveal(unread.join(', '))}</p>
         </Banner>
       )}

@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { requestPath } from '../../../../workflows/core/record/wording.js';
 import type { PendingRequest } from '../../../types.js';
 import type { DraftRow } from '../../api-types.js';
-import { countOf } from '../listing.js';
 import { Banner } from '../parts.js';
 import { inWords } from '../words.js';
 import { nameOf } from './drafts-table.js';
@@ -28,13 +27,13 @@ export function Outcome({ standings, newerOf }: OutcomeProps): VNode {
   );
   return (
     <div role="status">
-      {sending > 0 && <Banner tone="plain" title={`Sending: ${countOf(sending)} to go. Keep this page open.`} />}
-      {sending === 0 && counted > 0 && <Banner tone="good" title={`${countOf(counted)} counted`} />}
+      {sending > 0 && <Banner tone="plain" title={`Sending: ${sending} to go. Keep this page open.`} />}
+      {sending === 0 && counted > 0 && <Banner tone="good" title={`${counted} counted`} />}
       {sending === 0 && queued > 0 && (
-        <Banner tone="warn" title={`${countOf(queued)} queued, and not counted until a worker has judged them`} />
+        <Banner tone="warn" title={`${queued} queued, and not counted until a worker has judged them`} />
       )}
       {NAMED.filter(([is]) => those(is).length > 0).map(([is, what]) => (
-        <Banner key={is} tone="warn" title={`${countOf(those(is).length)} ${what}`}>
+        <Banner key={is} tone="warn" title={`${those(is).length} ${what}`}>
           <ul class="many-named">
             {those(is).map(([row, { why = '' }]) => (
               <li key={row.runId + row.id}>

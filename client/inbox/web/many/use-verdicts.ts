@@ -31,7 +31,7 @@ export function useVerdicts(): Verdicts {
   const [busy, setBusy] = useState(false);
   // A double click comes before the next render.
   const sending = useRef(false);
-  const note = (changes: [DraftRow, Answered][]): void => setAnswered((all) => new Map([...all, ...changes]));
+  const update = (changes: [DraftRow, Answered][]): void => setAnswered((all) => new Map([...all, ...changes]));
 
   useEffect(() => {
     if (!busy) return undefined;
@@ -54,23 +54,23 @@ export function useVerdicts(): Verdicts {
           if (reply && 'status' in reply && reply.status !== 'queued') news.push([row, { answer, reply }]);
         }
       }
-      note(news);
+      update(news);
     }
     const timer = busy || queued.length === 0 ? undefined : setTimeout(ask, ASK_AGAIN_MS);
     return () => clearTimeout(timer);
   }, [answered, busy]);
 
-  async function send(rows: DraftRow[], answer: Choice, reason?: string): Promise<boolean> {
+  async function send(rows: DraftRow[], answer: Choice, note?: string): Promise<boolean> {
     if (sending.current) return false;
     sending.current = true;
     setBusy(true);
-    note(rows.map((row) => [row, { answer }]));
+    update(rows.map((row) => [row, { answer }]));
     let arrived = true;
     for (const part of inParts(rows)) {
-      const bodies = part.map(({ runId, id, shown }) => ({ runId, requestId: id, answer, note: reason, shown }));
+      const bodies = part.map(({ runId, id, shown }) => ({ runId, requestId: id, answer, note, shown }));
       const replies = await postMany('/api/answers/many', bodies);
       arrived &&= replies.every((reply) => 'status' in reply);
-      note(part.map((row, index) => [row, { answer, reply: replies[index] }]));
+      update(part.map((row, index) => [row, { answer, reply: replies[index] }]));
     }
     sending.current = false;
     setBusy(false);
