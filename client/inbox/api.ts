@@ -6,7 +6,6 @@ import { openRequests } from '../../workflows/core/approval/request.js';
 import type { Verdict } from '../../workflows/core/protocol/record.js';
 import { webUiLink } from '../temporal/web-ui.js';
 import type { Cancellation, Page } from '../types.js';
-import { isListed } from './access.js';
 import type { SendAnswer } from './answering.js';
 import { AnswerInput, manyOf, RunQuery, VerdictQuery, WithdrawalInput } from './api-input.js';
 import type { DecidedRun, DraftList, ErrorBody, Me, RequestList, RunView } from './api-types.js';
@@ -21,7 +20,8 @@ import { parse, parseBody } from './parsing.js';
 import { readRun, requireReader } from './reading.js';
 import { asRefused, Refused } from './refused.js';
 import { noteShown, readShown } from './shown.js';
-import { sessionOf } from './sign-in.js';
+import { isListed } from './sign-in/access.js';
+import { sessionOf } from './sign-in/session.js';
 
 type SignedIn = { Variables: { me: Me } };
 

@@ -9,10 +9,10 @@ import type { ErrorBody } from './api-types.js';
 import type { Inbox } from './inbox.js';
 import { assetRoutes, messagePage, pageRoutes } from './pages.js';
 import { limitBody, ownHostOnly, ownPostsOnly, protectPages } from './protections.js';
-import { providerRoutes } from './provider-routes.js';
 import { asRefused, isOutage, Refused } from './refused.js';
-import { linkRoutes, signOut } from './sign-in.js';
-import { slackRoutes } from './slack-clicks.js';
+import { providerRoutes } from './sign-in/provider-routes.js';
+import { linkRoutes, signOut } from './sign-in/session.js';
+import { slackRoutes } from './slack/clicks.js';
 
 const FOR_AGENTS = /^\/(v1|mcp)(\/|$)/;
 const FOR_SCRIPTS = /^\/(api|slack)\//;

@@ -1,7 +1,7 @@
 import type { Countersign } from '../types.js';
-import type { Provider } from './oidc.js';
-import type { Seal } from './seal.js';
 import type { InboxSettings } from './settings.js';
+import type { Provider } from './sign-in/oidc.js';
+import type { Seal } from './sign-in/seal.js';
 
 /** What the routes of one running inbox share. */
 export interface Inbox {

@@ -6,7 +6,7 @@ import { etag } from 'hono/etag';
 import { html } from 'hono/html';
 import type { Inbox } from './inbox.js';
 import type { WayOut } from './refused.js';
-import { sessionOf } from './sign-in.js';
+import { sessionOf } from './sign-in/session.js';
 
 type Html = ReturnType<typeof html>;
 

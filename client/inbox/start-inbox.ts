@@ -8,10 +8,10 @@ import type { Person } from '../../workflows/core/values/people.js';
 import type { Countersign } from '../types.js';
 import { createApp } from './app.js';
 import type { Inbox } from './inbox.js';
-import { discoverProvider } from './oidc.js';
-import { createSeal } from './seal.js';
 import type { InboxSettings } from './settings.js';
-import { signInLink } from './sign-in.js';
+import { discoverProvider } from './sign-in/oidc.js';
+import { createSeal } from './sign-in/seal.js';
+import { signInLink } from './sign-in/session.js';
 
 export interface InboxOptions {
   /** It stays the caller's to close. */

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { admit, isListed, personFromClaims } from '../../client/inbox/access.js';
 import { createListPacer } from '../../client/inbox/pacing.js';
-import { createSeal } from '../../client/inbox/seal.js';
 import { readSettings } from '../../client/inbox/settings.js';
-import { returnAddress } from '../../client/inbox/sign-in.js';
+import { admit, isListed, personFromClaims } from '../../client/inbox/sign-in/access.js';
+import { createSeal } from '../../client/inbox/sign-in/seal.js';
+import { returnAddress } from '../../client/inbox/sign-in/session.js';
 
 const production = {
   COUNTERSIGN_INBOX_HOST: '0.0.0.0',

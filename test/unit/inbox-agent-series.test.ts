@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { meanSoFar, recentShare } from '../../client/inbox/web/agent-series.js';
+import { meanSoFar, recentShare } from '../../client/inbox/web/agents/agent-series.js';
 import { declareAgents, newMemory, pairingOf, taskOf } from '../../workflows/core/routing/state.js';
 import { statistics } from '../../workflows/core/routing/statistics.js';
 import { countAttempt } from '../../workflows/core/routing/usage.js';

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { personFromClaims } from '../../client/inbox/access.js';
-import { discoverProvider } from '../../client/inbox/oidc.js';
 import { readSettings } from '../../client/inbox/settings.js';
+import { personFromClaims } from '../../client/inbox/sign-in/access.js';
+import { discoverProvider } from '../../client/inbox/sign-in/oidc.js';
 import { signInAtProvider, startOpenIdProvider } from '../support/openid-provider.js';
 
 const INBOX = 'https://inbox.example.com';

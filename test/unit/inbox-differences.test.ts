@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { differencesBetween, passagesBetween } from '../../client/inbox/web/differences.js';
+import { differencesBetween, passagesBetween } from '../../client/inbox/web/values/differences.js';
 import { wordsFor } from '../../workflows/core/values/change-words.js';
 import { canonical } from '../../workflows/core/values/json.js';
 

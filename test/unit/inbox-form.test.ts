@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { errorsOf, withErrors } from '../../client/inbox/web/form-errors.js';
-import { carryOver, fieldOf, partsOf } from '../../client/inbox/web/form-model.js';
-import { readForm } from '../../client/inbox/web/form-reading.js';
+import { errorsOf, withErrors } from '../../client/inbox/web/edit/form-errors.js';
+import { carryOver, fieldOf, partsOf } from '../../client/inbox/web/edit/form-model.js';
+import { readForm } from '../../client/inbox/web/edit/form-reading.js';
 
 const schema = z.toJSONSchema(
   z.object({

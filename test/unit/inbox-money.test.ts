@@ -2,7 +2,7 @@ import { guard } from 'countersign';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { storedMoney, totalsOf, typedMoney } from '../../client/inbox/web/money.js';
+import { storedMoney, totalsOf, typedMoney } from '../../client/inbox/web/values/money.js';
 import { summarise } from '../../workflows/core/record/listing.js';
 import { formatMoney, moneyAt } from '../../workflows/core/values/money.js';
 

@@ -1,9 +1,9 @@
 /** Claims shaped as each provider's documentation gives them. Slack is a mock. */
 
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { admit, personFromClaims } from '../../client/inbox/access.js';
-import { standardClaims } from '../../client/inbox/provider-claims.js';
-import { slackApi, slackIdentities } from '../../client/inbox/slack-identity.js';
+import { admit, personFromClaims } from '../../client/inbox/sign-in/access.js';
+import { standardClaims } from '../../client/inbox/sign-in/provider-claims.js';
+import { slackApi, slackIdentities } from '../../client/inbox/slack/identity.js';
 import { isAmong } from '../../workflows/core/values/people.js';
 import { SLACK_TOKEN, startSlackMock } from '../support/slack-mock.js';
 

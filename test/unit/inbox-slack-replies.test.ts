@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { lateReply } from '../../client/inbox/slack-replies.js';
+import { lateReply } from '../../client/inbox/slack/replies.js';
 import { CountersignError } from '../../workflows/core/values/error.js';
 
 test('whoever clicked hears the verdict on a queued answer, although Temporal was down meanwhile', async () => {

@@ -1,13 +1,13 @@
 import { render, type VNode } from 'preact';
 import type { Me } from '../api-types.js';
 import { Account } from './account.js';
-import { AgentsPage } from './agents-page.js';
+import { AgentsPage } from './agents/agents-page.js';
 import { useApi } from './api.js';
-import { DecidedPage } from './decided-page.js';
+import { DecidedPage } from './lists/decided-page.js';
+import { WaitingPage } from './lists/waiting-page.js';
 import { ManyPage } from './many/many-page.js';
-import { RequestPage } from './request-page.js';
-import { RunPage } from './run-page.js';
-import { WaitingPage } from './waiting-page.js';
+import { RequestPage } from './request/request-page.js';
+import { RunPage } from './run/run-page.js';
 
 const PAGES: Record<string, (props: { me?: Me }) => VNode> = {
   '/many': ManyPage,

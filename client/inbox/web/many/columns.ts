@@ -3,7 +3,7 @@
 import { isObject, type Json } from '../../../../workflows/core/values/json.js';
 import { type Money, moneyAt } from '../../../../workflows/core/values/money.js';
 import type { DraftRow } from '../../api-types.js';
-import { totalsOf } from '../money.js';
+import { totalsOf } from '../values/money.js';
 import { labelOf } from '../words.js';
 
 type Drafted = Pick<DraftRow, 'draft' | 'draftSchema'>;

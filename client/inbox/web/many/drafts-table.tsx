@@ -3,7 +3,7 @@ import { partsOfRunId } from '../../../../workflows/core/protocol/names.js';
 import { requestPath, reveal } from '../../../../workflows/core/record/wording.js';
 import type { DraftRow } from '../../api-types.js';
 import { Chip, Mark, StageChip } from '../parts.js';
-import { Value } from '../value.js';
+import { Value } from '../values/value.js';
 import { inWords, labelOf } from '../words.js';
 import type { Cell, Table } from './columns.js';
 import { canBeTicked, type Standing } from './standing.js';

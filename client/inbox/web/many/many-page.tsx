@@ -7,7 +7,7 @@ import type { PendingRequest } from '../../../types.js';
 import type { DraftRow, RequestList } from '../../api-types.js';
 import { shownPerson, useApi } from '../api.js';
 import { useKept } from '../kept.js';
-import { ListKeys } from '../list-keys.js';
+import { ListKeys } from '../lists/list-keys.js';
 import { Banner, Empty, Icon, Progress, useTitle } from '../parts.js';
 import { tableOf } from './columns.js';
 import { ConfirmMany, Totals } from './confirm-many.js';
