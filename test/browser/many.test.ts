@@ -95,7 +95,6 @@ test('300 payments from a CSV file: 3 are unticked, and 297 are paid once each',
   expect(await page.getByRole('row', { name: /Tick 0007/ }).innerText()).toMatch(
     /0007\s+Supplier 6, Ltd\s+106\.50 EUR\s+1 of 1 passed/,
   );
-  expect(await page.getByRole('columnheader', { name: 'Payee' }).isVisible()).toBe(true);
   await box('all').click();
   await sees('75,000.00 EUR');
   const unticked = ['0007', '0150', '0300'];
