@@ -119,7 +119,7 @@ test('a guard that is known by name checks the arguments in its run, and is aske
   await runOn(client, runId).answer({ id: requestId }, 'edit', 'lead', { draft });
   await runOn(client, runId).approve();
   const { edited } = await tools.read(runId, END);
-  expect([edited.changes, shop.ledger]).toEqual([[{ path: ['amount'], from: 5, to: 4 }], [draft]]);
+  expect([edited.changes, shop.ledger]).toEqual([[{ path: ['amount'], to: 4 }], [draft]]);
   expect([start.mock.calls.length, execute.mock.calls.length]).toEqual([3, 0]);
 });
 
