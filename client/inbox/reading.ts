@@ -1,7 +1,7 @@
 /** What a signed-in person may learn of a run. */
 
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { isJobRun, isPartyTo, readableBy, requestersOf } from '../../workflows/core/approval/access.js';
+import { isJobRun, isPartyTo, readableBy } from '../../workflows/core/approval/access.js';
 import { ATTRIBUTES, WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import type { RequestRecord, RunRecord } from '../../workflows/core/protocol/record.js';
 import { listsReader } from '../../workflows/core/record/listing.js';
@@ -28,7 +28,7 @@ async function isKnownReader(client: Countersign, runId: string, me: Me): Promis
       if (!(error instanceof WorkflowNotFoundError || isIdTooLong(error))) throw explained(error);
     });
   if (!run) return false;
-  const isRequester = requestersOf(startMemoOf(run) ?? {}).includes(normalise(me.name));
+  const isRequester = startMemoOf(run)?.requester === normalise(me.name);
   if (isRequester || listedRequests(run).some((request) => isPartyTo(request, me))) return true;
   const listed = listsReader(run.typedSearchAttributes.get(ATTRIBUTES.people) ?? [], me);
   // A workflow of a team's own that ended under 0.1.0 lists only its last requester.

@@ -41,7 +41,7 @@ let browser, desk, asked;
 
 beforeAll(async () => {
   [browser, desk] = await Promise.all([launchBrowser(), openDesk({ single: {} })]);
-  asked = await desk.ask('single', 'O-1');
+  asked = await desk.ask('single', 'O-1', { requester: 'agent', onBehalfOf: 'visitor@example.com' });
   await desk.stop();
 });
 afterAll(() => browser.close());
@@ -80,7 +80,7 @@ test('a list warns while Temporal hangs or is down, and the cause goes only to t
   await checkLooks(page, 'temporal-down');
 });
 
-test('with no worker, a real run looks to a stranger like a made-up one', async () => {
+test('with no worker, a real run looks like a made-up one to a stranger, even one whom its agent names', async () => {
   const { page, inbox } = await visit(temporalAddress(), 'visitor');
   const triedBy = async ({ call, answer }, runId) => {
     const replies = [

@@ -101,8 +101,9 @@ export async function openDesk(variants) {
     jobs,
     nextRequest,
     /** Starts a run, and returns once it asks for something. */
-    async ask(variant, orderId, { requester, ...rest } = {}) {
-      const { runId } = await client.start(jobs[variant].refund, { orderId, amount: 120, ...rest }, { requester });
+    async ask(variant, orderId, { requester, onBehalfOf, ...rest } = {}) {
+      const input = { orderId, amount: 120, ...rest };
+      const { runId } = await client.start(jobs[variant].refund, input, { requester, onBehalfOf });
       return nextRequest(runId);
     },
     paid: (orderId) => made.flatMap(([, { ledger }]) => ledger).filter((entry) => entry.orderId === orderId),

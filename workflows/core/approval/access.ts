@@ -31,6 +31,7 @@ export function sharedRequester(requests: Pick<RequestRecord, 'requester'>[]): s
   return requests.every(({ requester }) => requester === first) ? first : undefined;
 }
 
+/** `onBehalfOf` may rest on an agent's word, so it makes nobody a reader. */
 export function mayRead(record: Pick<RunRecord, 'requester' | 'requests'>, person: Person): boolean {
   return normalise(person.name) === record.requester || record.requests.some((request) => isPartyTo(request, person));
 }
