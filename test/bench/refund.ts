@@ -5,7 +5,7 @@ import { compare, median, rounded, startSide, stockServer, tunedServer, withSpre
 
 const { values } = parseArgs({ options: { json: { type: 'boolean' }, passes: { type: 'string', default: '7' } } });
 
-const { address } = await tunedServer();
+const address = process.env.COUNTERSIGN_TEST_ADDRESS || (await tunedServer()).address;
 const sides = {
   ordinary: await startSide('./countersign.mjs', { address, quick: false }),
   'by hand': await startSide('./by-hand.mjs', { address }),
