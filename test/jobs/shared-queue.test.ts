@@ -194,15 +194,18 @@ test('a deployment with other jobs is refused the queue, and the doctor names a 
 });
 
 test('a run waits while the workers of its queue lack its job, and goes on with one that has it', async () => {
-  const { deploy, start } = await apart();
+  const { deploy, start, doctor } = await apart();
   const world = newWorld();
   const [kept, added] = ['kept', 'added'].map((name) => refundJob(name, world, { queue }));
   const stop = await deploy([kept]);
   const run = await start(added);
   await expect.poll(() => failuresOf(run), PATIENTLY).toEqual([expect.stringContaining('has no job "added"')]);
+  const message = expect.stringContaining(`Runs of added are open on ${SHARED}, but no worker has their job.`);
+  await expect.poll(doctor, PATIENTLY).toMatchObject([{ status: 'fail', message }]);
   await stop();
   await deploy([kept, added]);
   await expect.poll(() => world.notices, PATIENTLY).toHaveLength(1);
+  expect(await doctor()).not.toMatchObject([{ status: 'fail' }]);
   await run.approve();
   expect([(await run.ended()).status, paid(world)]).toEqual(['completed', [100]]);
 });

@@ -2,13 +2,14 @@
 
 import { messageOf } from '../../../activities/secrets.js';
 import { connect } from '../../../client/connect.js';
+import { createJobNames } from '../../../client/inbox/lists/job-names.js';
 import { listStuck } from '../../../client/lists/stuck.js';
 import { ClientContext } from '../../../client/temporal/context.js';
 import { explained } from '../../../client/temporal/faults.js';
 import type { Roster } from '../../../client/temporal/rosters.js';
-import { literal, queuesWith } from '../../../client/temporal/search.js';
+import { among, literal, queuesWith, search } from '../../../client/temporal/search.js';
 import type { ConnectOptions } from '../../../client/types.js';
-import { taskQueueOf, WORKFLOWS } from '../../../workflows/core/protocol/names.js';
+import { isShared, taskQueueOf, WORKFLOWS } from '../../../workflows/core/protocol/names.js';
 import { count } from '../../../workflows/core/record/wording.js';
 import {
   assertNamespace,
@@ -63,8 +64,11 @@ async function checkRetention({ temporal }: ClientContext): Promise<Result[]> {
   return [{ status: 'warn', message: message.join('\n') }];
 }
 
+const open = (workflowType: string): string =>
+  `WorkflowType = ${literal(workflowType)} AND ExecutionStatus = 'Running'`;
+
 const queuesOf = (context: ClientContext, workflowType: string): Promise<string[]> =>
-  queuesWith(context, [`WorkflowType = ${literal(workflowType)}`, `ExecutionStatus = 'Running'`]);
+  queuesWith(context, [open(workflowType)]);
 
 interface Queues {
   queues: string[];
@@ -93,6 +97,18 @@ function differenceOn(queue: string, rosters: Roster[]): Result | undefined {
   return { status: 'warn', message };
 }
 
+/** A run that waits for people fails at nothing until it is answered, so Temporal does not report it. */
+async function missingOn(context: ClientContext, queue: string): Promise<Result | undefined> {
+  if (!isShared(queue)) return undefined;
+  const here = [open(WORKFLOWS.job), among('TaskQueue', [queue])];
+  const jobs = await createJobNames((conditions, paging) => search(context, [...here, ...conditions], paging))();
+  const places = await Promise.all(jobs.map((job) => context.queueOf(job)));
+  const missing = jobs.filter((_, index) => !places[index]);
+  if (missing.length === 0) return undefined;
+  const message = `Runs of ${missing.sort().join(', ')} are open on ${queue}, but no worker has their job. Keep a job in its workers until its runs are over.`;
+  return { status: 'fail', message };
+}
+
 async function checkWorkers(context: ClientContext, { queues, needed }: Queues): Promise<Result[]> {
   if (queues.length === 0) {
     return [{ status: 'warn', message: 'No job has run here yet. To check one, name it: countersign doctor JOB' }];
@@ -102,8 +118,10 @@ async function checkWorkers(context: ClientContext, { queues, needed }: Queues):
   await workflowService.describeTaskQueue({ namespace: options.namespace, taskQueue: { name: queues[0] } });
   const rosters = await context.rosters();
   const check = async (queue: string): Promise<Result> => {
-    if (await context.isServed(queue))
-      return differenceOn(queue, rosters) ?? { status: 'ok', message: `A worker serves ${queue}.` };
+    if (await context.isServed(queue)) {
+      const fault = (await missingOn(context, queue)) ?? differenceOn(queue, rosters);
+      return fault ?? { status: 'ok', message: `A worker serves ${queue}.` };
+    }
     if (needed.has(queue)) {
       return { status: 'fail', message: `No worker serves ${queue}. Start one with: countersign worker FILE` };
     }
