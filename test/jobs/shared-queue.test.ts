@@ -68,10 +68,10 @@ const failuresOf = async ({ handle }) =>
       (event.workflowTaskFailedEventAttributes ?? event.activityTaskFailedEventAttributes)?.failure?.message ?? [],
   );
 
-const autoGuard = (name, run) =>
+const autoGuard = (name, run, on = queue) =>
   guard({
     name,
-    queue,
+    queue: on,
     input: Input,
     confirm: { ask: () => 'Go?', approvers: ['lead'], policy: () => 'auto' },
     action: { run },
@@ -178,6 +178,20 @@ test('a run that was terminated in mid-action is settled after its job has left 
   await deploy([define('other')]);
   await expect.poll(() => run.answer(items[0], 'done'), PATIENTLY).toMatchObject({ status: 'counted' });
   expect(await run.ended()).toMatchObject({ status: 'completed', action: { settledBy: 'lead' } });
+});
+
+test("a call by name that goes to the queue which its guard has just left does not wait for the worker's regular look", async () => {
+  const { client, deploy } = await apart();
+  const tools = overTemporal(client, { agent: 'bot', tools: ['moved'] });
+  const stop = await deploy([autoGuard('moved', () => 'before')]);
+  await expect.poll(() => tools.list(), PATIENTLY).toHaveLength(1);
+  await stop();
+  const other = refundJob('other', newWorld(), { queue: 'other' });
+  await deploy([autoGuard('moved', () => 'after', 'other'), other]);
+  // By the time that a run has asked, the worker has had its first look.
+  await runOn(client, (await client.start(other, REQUEST)).runId).approve();
+  const report = await tools.call({ tool: 'moved', arguments: REQUEST }, { waitMs: 20_000 });
+  expect(report).toMatchObject({ status: 'done', result: 'after' });
 });
 
 test('a deployment with other jobs is refused the queue, and the doctor names a job that only some workers have', async () => {

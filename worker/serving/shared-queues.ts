@@ -16,6 +16,8 @@ import type { JobHandle } from '../../workflows/core/protocol/start.js';
 import { MEMORY_SIGNALS } from '../../workflows/core/routing/messages.js';
 
 const LOOK_AGAIN_MS = 30_000;
+/** Callers remember a guard's queue for 30 seconds, so just after a deploy they still start runs on the one that it left. */
+const AT_FIRST = { looks: 20, againMs: 3000 };
 const RUNNING = `ExecutionStatus = 'Running'`;
 
 /** The queues that the jobs name, or have to themselves. */
@@ -101,7 +103,7 @@ export async function followMoves(
     await addRosters(temporal, sharedBy(jobs), known);
     return formerQueues(temporal, jobs, known, served);
   }
-  while (!signal.aborted) {
+  for (let looks = 1; !signal.aborted; looks++) {
     try {
       for (const taskQueue of await untilAborted(temporal, signal, look)) {
         if (signal.aborted) return;
@@ -112,6 +114,7 @@ export async function followMoves(
       if (signal.aborted || lacksIndex(error)) return;
       Runtime.instance().logger.warn('Could not look for runs on former queues.', { cause: messageOf(error) });
     }
-    await sleep(LOOK_AGAIN_MS, undefined, { signal, ref: false }).catch(() => {});
+    const againMs = looks <= AT_FIRST.looks ? AT_FIRST.againMs : LOOK_AGAIN_MS;
+    await sleep(againMs, undefined, { signal, ref: false }).catch(() => {});
   }
 }
