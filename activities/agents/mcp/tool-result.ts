@@ -35,9 +35,11 @@ function valuesIn(data: unknown): string[] {
 
 /** Whether the text says all that the structured content does, in words or as JSON. */
 function restates(result: CallToolResult): boolean {
+  const values = valuesIn(result.structuredContent);
+  if (values.length === 0) return true;
   const asJson = result.content.flatMap((block) => valuesIn(textAsJson(textIn(block) ?? '').value));
   const [text, whole] = [textOf(result), new Set(asJson)];
-  return valuesIn(result.structuredContent).every((value) => whole.has(value) || text.includes(value));
+  return values.every((value) => whole.has(value) || text.includes(value));
 }
 
 /** The kinds of content that would be lost if this form stood for the result. */
@@ -93,23 +95,28 @@ function structureOf(result: CallToolResult, schema: z.ZodType): Reading[] {
   return [{ form: 'structure', value, quoted }];
 }
 
-/** The first that fits and loses nothing, or else the first that fits. */
-async function bestOf(readings: Reading[], result: CallToolResult, schema: z.ZodType): Promise<Reading | undefined> {
+/** One at a time, since parsing text that is not JSON costs as much as the rest of a call. */
+function* readingsOf(result: CallToolResult, schema: z.ZodType): Generator<Reading> {
+  const text = textOf(result);
+  yield* structureOf(result, schema);
+  yield { form: 'text', value: text, quoted: [] };
+  yield textAsJson(text);
+}
+
+/** The first that fits and loses nothing, or else the first that fits, or else the one whose faults say the most. */
+async function bestReading(result: CallToolResult, schema: z.ZodType): Promise<Reading> {
   let fitting: Reading | undefined;
-  for (const reading of readings) {
+  for (const reading of readingsOf(result, schema)) {
     if ('fields' in (await parse(schema, reading.value))) continue;
     if (kindsLostIn(reading.form, result).length === 0) return reading;
     fitting ??= reading;
   }
-  return fitting;
+  return fitting ?? structureOf(result, schema)[0] ?? textAsJson(textOf(result));
 }
 
 /** The first of the structured content, the text and the text read as JSON that fits the schema and loses nothing. */
 export async function outputOf(result: CallToolResult, schema: z.ZodType): Promise<unknown> {
-  const text = textOf(result);
-  const [structure, json] = [structureOf(result, schema), textAsJson(text)];
-  const readings: Reading[] = [...structure, { form: 'text', value: text, quoted: [] }, json];
-  const { form, value, quoted } = (await bestOf(readings, result, schema)) ?? structure[0] ?? json;
+  const { form, value, quoted } = await bestReading(result, schema);
   const lost = kindsLostIn(form, result).join(', ');
   if (lost) {
     const advice = 'Give tool() an `output` function that takes what the task needs from the result.';
