@@ -1,5 +1,7 @@
 import { ActionRefused } from 'countersign';
 import { expect, test } from 'vitest';
+import { reopen } from '../../client/runs/reopen.js';
+import { ClientContext } from '../../client/temporal/context.js';
 import { gate, openRequest, paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
 
@@ -110,6 +112,28 @@ test('a run terminated in its last reads has not acted, waits in no list, and ca
   const again = await start({}, { restart: true });
   await again.approve();
   expect([(await again.result()).status, paid(world)]).toEqual(['completed', [100]]);
+});
+
+test('a reopened run answers the queries that come with its very first task', async () => {
+  const [started, paying] = [gate(), gate()];
+  const { start, client, stopWorker, startWorker } = await served({
+    action: {
+      run() {
+        started.open();
+        return paying.opened.then(() => Promise.reject(new Error('Reset.')));
+      },
+    },
+  });
+  const run = await start();
+  await run.approve();
+  await started.opened;
+  await run.handle.terminate();
+  paying.open();
+  await stopWorker();
+
+  await reopen(new ClientContext(client.temporal), await run.handle.describe(), await run.get());
+  const replies = [run.handle.query('countersign.record'), run.handle.query('countersign.verdict', 'not yet sent')];
+  expect(await Promise.all([...replies, startWorker()])).toMatchObject([{ status: 'action_unknown' }, null, undefined]);
 });
 
 test('a run terminated in mid-action reads as unknown, waits in the list, and can be settled', async () => {

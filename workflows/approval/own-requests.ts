@@ -6,7 +6,7 @@ import { newRecord, withoutDetails } from '../core/record/entries.js';
 import { BOUNDS } from '../core/values/bounds.js';
 import { CountersignError } from '../core/values/error.js';
 import { replaysFormat1 } from '../format-1/patch.js';
-import { listen, newRunState, type RunState, replaceRequest } from './run-state.js';
+import { answerQueries, newRunState, type RunState, replaceRequest, takeAnswers } from './run-state.js';
 
 /** Temporal terminates a workflow whose history passes 50 MiB. */
 const MOST_HISTORY_BYTES = 40 * 1024 * 1024;
@@ -25,7 +25,8 @@ export function ownState(): OwnState {
     const { workflowId, workflowType, startTime } = workflowInfo();
     const record = newRecord({ runId: workflowId, job: workflowType, startedAt: iso(startTime.getTime()) });
     holder[STATE] = { ...newRunState(record), published: { fully: true }, heldBytes: new Map() };
-    listen(holder[STATE]);
+    takeAnswers(holder[STATE]);
+    answerQueries(holder[STATE]);
   }
   return holder[STATE];
 }

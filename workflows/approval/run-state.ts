@@ -114,7 +114,7 @@ export function endVetting(state: RunState, refusal?: Verdict): void {
 }
 
 /** Signals that came earlier are delivered now, and so find only the requests that are open already. */
-export function listen(state: RunState): void {
+export function takeAnswers(state: RunState): void {
   setHandler(
     defineSignal<[unknown]>(SIGNALS.answer),
     (payload) => {
@@ -123,6 +123,10 @@ export function listen(state: RunState): void {
     },
     { description: 'Answers a request: { "requestId", "answer", "by" }' },
   );
+}
+
+/** Before a workflow's first wait, since a query can come during any, even one for a local activity. */
+export function answerQueries(state: RunState): void {
   setHandler(defineQuery<RequestRecord[]>(QUERIES.open), () => openRequests(state.record), {
     description: 'The requests that wait for an answer',
   });

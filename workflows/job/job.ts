@@ -1,6 +1,6 @@
 import { CancellationScope, defineSignal, isCancellation, setHandler, workflowInfo } from '@temporalio/workflow';
 import { publishEnding } from '../approval/publish.js';
-import { listen, newRunState, type RunState } from '../approval/run-state.js';
+import { answerQueries, newRunState, type RunState, takeAnswers } from '../approval/run-state.js';
 import { callLocal, causeOf } from '../call-activity.js';
 import { iso } from '../core/approval/request.js';
 import { SIGNALS } from '../core/protocol/names.js';
@@ -67,7 +67,8 @@ async function runJob(start: JobStart): Promise<RunState> {
   );
   const scope = new CancellationScope();
   let cancelledBy = '';
-  listen(state);
+  takeAnswers(state);
+  answerQueries(state);
   const earlier = mayBeRepeated() && (await earlierRecord(state.record));
   if (earlier) return Object.assign(state, { record: earlier });
   const work = scope.run(() => carryOut(state, start));
@@ -95,16 +96,17 @@ function settleJob(
   { record, requestId }: NonNullable<JobStart['settle']>,
 ): Promise<RunState> {
   const verifies = verifiesFrom();
+  const state = newRunState(currentRecord(record));
+  answerQueries(state);
   return CancellationScope.nonCancellable(async () => {
     const spec = await callLocal('countersignDescribeJob', { job }, { summary: `${job}: read who settles outcomes` });
-    const state = newRunState(currentRecord(record));
     const action = record.action as ActionRecord;
     // What was given back when it was settled as not done counts again.
     const counting = action.late?.outcome === 'done' ? tellKeepers(record.claim, 'keep') : undefined;
     const run = listenToWorkers(newRun(state, spec, input, key));
     state.verifies = verifies(spec);
     const settled = awaitOutcome(run, action, requestId);
-    listen(state);
+    takeAnswers(state);
     await counting;
     await endWith(run, await settled);
     return state;
