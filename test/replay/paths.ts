@@ -8,8 +8,8 @@ import { ActionRefused } from 'countersign';
 import { gate } from '../support/refunds.js';
 
 const DAY_MS = 86_400_000;
-const AUTO = { approvers: ['lead'], policy: () => 'auto' };
-const reset = () => Promise.reject(new Error('Reset.'));
+export const AUTO = { approvers: ['lead'], policy: () => 'auto' };
+export const reset = () => Promise.reject(new Error('Reset.'));
 const failsOnce = () => {
   let calls = 0;
   return () => (++calls === 1 ? reset() : { receipt: 'R-1' });
@@ -51,32 +51,6 @@ const backdatedYes = (run, { id, openedAt }) =>
     by: 'lead',
     sentAt: new Date(Date.parse(openedAt) - DAY_MS).toISOString(),
   });
-
-/** The worker stops during the last reads, and is back when they are no longer fresh. */
-const lateAction = (shipped) => () => ({
-  ends: shipped ? 'rejected' : 'completed',
-  async play({ run, world, save, stopWorker, startWorker }) {
-    const request = await run.asked();
-    const before = world.order;
-    const stopping = gate();
-    world.order = {
-      paid: before.paid,
-      get shipped() {
-        stopping.open(stopWorker());
-        return false;
-      },
-    };
-    await Promise.all([run.answer(request, 'yes'), stopping.opened]);
-    world.order = { ...before, shipped };
-    await sleep(6000);
-    await save('-no-worker');
-    await startWorker();
-    if (!shipped) return;
-    const opened = await run.asked(request);
-    await save();
-    await run.answer(opened, 'no');
-  },
-});
 
 export const PATHS = {
   reminded: () => ({
@@ -170,9 +144,6 @@ export const PATHS = {
     };
   },
 
-  'late-action-stale': lateAction(true),
-  'late-action-fresh': lateAction(false),
-
   'action-refused': () => ({
     options: { action: { run: () => Promise.reject(new ActionRefused('Card closed.')) } },
     ends: 'action_failed',
@@ -210,6 +181,7 @@ export const PATHS = {
   backdated: () => ({ play: async ({ run }) => backdatedYes(run, await run.asked()) }),
   'backdated-past-deadline': () => ({
     options: { confirm: { deadline: '5 seconds' } },
+    ends: 'timeout',
     async play({ run, stopWorker, startWorker }) {
       const request = await run.asked();
       await stopWorker();

@@ -12,8 +12,11 @@ import { historyToJSON } from '@temporalio/common/proto-utils';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { connect } from 'countersign/client';
 import { installRuntime, startServer, startWorker } from 'countersign/worker';
+import { KEEPER_IDS } from '../../workflows/core/protocol/keeper.js';
+import { WORKFLOWS } from '../../workflows/core/protocol/names.js';
 import { newWorld, REQUEST, refundJob } from '../support/refunds.js';
 import { runOn } from '../support/run-on.js';
+import { ACTING_PATHS } from './acting-paths.js';
 import { PATHS } from './paths.js';
 import { STATES } from './states.js';
 
@@ -40,21 +43,24 @@ async function saveHistory(name, workflowId) {
 
 async function recordJob(name, path) {
   const world = newWorld();
-  const { input, options, play, ends = 'completed' } = path(world);
-  const refund = refundJob(name, world, options);
-  let worker = await startWorker({ jobs: [refund], address });
-  const { runId } = await client.start(refund, { ...REQUEST, ...input }, { requester: 'agent' });
-  const run = runOn(client, runId);
-  const save = (part = '', workflowId = runId) => saveHistory(name + part, workflowId);
+  const { input, options, define = refundJob, publicKeys, play, ends = 'completed' } = path(world);
+  const refund = define(name, world, options);
+  const serve = () => startWorker({ jobs: [refund], address, publicKeys });
+  const start = async (more) =>
+    runOn(client, (await client.start(refund, { ...REQUEST, ...more }, { requester: 'agent' })).runId);
+  let worker = await serve();
+  const run = await start(input);
+  const save = (part = '', workflowId = run.runId) => saveHistory(name + part, workflowId);
   const stopWorker = () => worker.stop();
   const startAgain = async () => {
-    worker = await startWorker({ jobs: [refund], address });
+    worker = await serve();
   };
-  await play?.({ run, world, client, save, stopWorker, startWorker: startAgain });
+  await play?.({ run, world, client, start, save, stopWorker, startWorker: startAgain });
   assert.equal((await run.ended()).status, ends, name);
   const { events } = await save('-finished');
-  const reviews = events.flatMap((event) => event.startChildWorkflowExecutionInitiatedEventAttributes ?? []);
-  for (const { workflowId } of reviews.slice(1)) await save(`-${workflowId.split(':')[0]}`, workflowId);
+  const children = events.flatMap((event) => event.startChildWorkflowExecutionInitiatedEventAttributes ?? []);
+  const kinds = new Map(children.slice(1).map(({ workflowId }) => [workflowId.split(':')[0], workflowId]));
+  for (const [kind, workflowId] of kinds) await save(`-${kind}`, workflowId);
   await worker.stop();
 }
 
@@ -91,7 +97,9 @@ const recorders = {
   ...Object.fromEntries(
     Object.entries(STATES).map(([name, state]) => [name, () => recordJob(name, pathThrough(state))]),
   ),
-  ...Object.fromEntries(Object.entries(PATHS).map(([name, path]) => [name, () => recordJob(name, path)])),
+  ...Object.fromEntries(
+    Object.entries({ ...PATHS, ...ACTING_PATHS }).map(([name, path]) => [name, () => recordJob(name, path)]),
+  ),
   'own-confirm': (name) =>
     recordOwn(name, 'confirmAlone', ([request]) => request?.attempts.length > 1, [{ answer: 'yes', by: 'lead' }]),
   'own-two-confirms': (name) =>
@@ -99,6 +107,11 @@ const recorders = {
       { answer: 'yes', by: 'ann' },
       { answer: 'no', by: 'bo' },
     ]),
+  /** Last, so that they hold the calls of all the runs above. */
+  async keeper(name) {
+    for await (const { workflowId } of client.temporal.workflow.list({ query: `WorkflowType = '${WORKFLOWS.keeper}'` }))
+      await saveHistory(`${name}-${KEEPER_IDS.indexOf(workflowId)}`, workflowId);
+  },
 };
 
 try {

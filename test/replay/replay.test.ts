@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { stockWorkflows } from '../../worker/serving/bundle.js';
 import { paid } from '../support/refunds.js';
 import { served } from '../support/served.js';
+import { ACTING_PATHS } from './acting-paths.js';
 import { PATHS } from './paths.js';
 import { STATES } from './states.js';
 
@@ -33,7 +34,8 @@ test("every saved history replays on today's workflows", async () => {
   await expectToReplay(saved.filter(({ isStock }) => isStock));
   const files = saved.map(({ file }) => file).join();
   for (const state of [...Object.keys(STATES), 'memory']) expect(files).toContain(`${state}.json`);
-  for (const path of Object.keys(PATHS)) expect(files).toContain(`${path}-finished.json`);
+  for (const path of Object.keys({ ...PATHS, ...ACTING_PATHS })) expect(files).toContain(`${path}-finished.json`);
+  expect(files).toContain('-keeper-');
 });
 
 test('a history that the workflows would not have written does not replay', async () => {
