@@ -128,10 +128,11 @@ test('a reopened run answers the queries that come with its very first task', as
   await run.approve();
   await started.opened;
   await run.handle.terminate();
+  const record = await run.get();
   paying.open();
   await stopWorker();
 
-  await reopen(new ClientContext(client.temporal), await run.handle.describe(), await run.get());
+  await reopen(new ClientContext(client.temporal), await run.handle.describe(), record);
   const replies = [run.handle.query('countersign.record'), run.handle.query('countersign.verdict', 'not yet sent')];
   expect(await Promise.all([...replies, startWorker()])).toMatchObject([{ status: 'action_unknown' }, null, undefined]);
 });
