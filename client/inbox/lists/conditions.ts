@@ -3,9 +3,9 @@
 import { ATTRIBUTES, jobOfRun, runIdOf, storedRunIdsOf } from '../../../workflows/core/protocol/names.js';
 import { ENDINGS, FULLY_LISTED, involvedToken, readerToken } from '../../../workflows/core/record/listing.js';
 import { normalise } from '../../../workflows/core/values/people.js';
+import type { Search } from '../../lists/job-names.js';
 import { ofPerson, REQUEST_ID } from '../../lists/lists.js';
 import { among, literal } from '../../temporal/search.js';
-import type { Search } from './job-names.js';
 import type { ListFilter } from './query.js';
 
 const { job: JOB, state: STATE, people: PEOPLE, requests: REQUESTS } = ATTRIBUTES;

@@ -7,6 +7,7 @@ import { z } from 'zod';
 import { isPartyTo } from '../../../workflows/core/approval/access.js';
 import { WORKFLOWS } from '../../../workflows/core/protocol/names.js';
 import { normalise } from '../../../workflows/core/values/people.js';
+import { createJobNames, type Search } from '../../lists/job-names.js';
 import { jobOf, summaryOf } from '../../lists/lists.js';
 import { startMemoOf } from '../../runs/executions.js';
 import { listedRequests } from '../../runs/interrupted.js';
@@ -15,7 +16,6 @@ import { type Listed, search as searchIndex } from '../../temporal/search.js';
 import type { Countersign, Page, RunSummary } from '../../types.js';
 import { conditionsOf, exactly } from './conditions.js';
 import { createEndingCheck } from './ending-check.js';
-import { createJobNames, type Search } from './job-names.js';
 import { type ListFilter, matcherOf, placeOf, tokenOf } from './query.js';
 
 /** After this long a call gives what it has, with a token to go on from. */

@@ -2,7 +2,7 @@
 
 import { messageOf } from '../../../activities/secrets.js';
 import { connect } from '../../../client/connect.js';
-import { createJobNames } from '../../../client/inbox/lists/job-names.js';
+import { createJobNames } from '../../../client/lists/job-names.js';
 import { listStuck } from '../../../client/lists/stuck.js';
 import { ClientContext } from '../../../client/temporal/context.js';
 import { explained } from '../../../client/temporal/faults.js';

@@ -1,7 +1,7 @@
-import { ATTRIBUTES } from '../../../workflows/core/protocol/names.js';
-import { jobOf } from '../../lists/lists.js';
-import { type Listed, literal } from '../../temporal/search.js';
-import type { Page, Paging } from '../../types.js';
+import { ATTRIBUTES } from '../../workflows/core/protocol/names.js';
+import { type Listed, literal } from '../temporal/search.js';
+import type { Page, Paging } from '../types.js';
+import { jobOf } from './lists.js';
 
 const JOB = ATTRIBUTES.job.name;
 
