@@ -3,7 +3,7 @@
 import { ActionRefused, guard } from 'countersign';
 import { gate, Input, refundJob } from '../support/refunds.js';
 import { newSigner } from '../support/signing.js';
-import { AUTO, reset } from './paths.js';
+import { AUTO, answering, reset } from './paths.js';
 
 /** A call for up to 20 needs nobody. */
 function guarded(name, world) {
@@ -17,18 +17,6 @@ function guarded(name, world) {
     action: { run: ({ draft }) => void world.ledger.push(draft) },
   });
 }
-
-/** Gives each answer to the next request, and saves the run while it waits for the last. */
-const answering =
-  (...answers) =>
-  async ({ run, save }) => {
-    let request;
-    for (const [index, [answer, by, more]] of answers.entries()) {
-      request = await run.asked(request);
-      if (index === answers.length - 1) await save();
-      await run.answer(request, answer, by, more);
-    }
-  };
 
 function procedure(second) {
   const done = { run: () => 'done', undo: () => 'undone' };

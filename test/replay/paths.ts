@@ -27,19 +27,25 @@ function holding(nth, result) {
   return { call, reached: reached.opened, release: released.open };
 }
 
-/** Answers the first request, and approves the one that follows. */
-const askedAgain = (answer, more, meanwhile) => async (stage) => {
-  const first = await stage.run.asked();
-  meanwhile?.(stage);
-  await stage.run.answer(first, answer, 'lead', more);
-  const second = await stage.run.asked(first);
-  await stage.save();
-  await stage.run.answer(second, 'yes');
-};
+/** Gives each answer to the next request, and saves the run while it waits for the last. */
+export const answering =
+  (...answers) =>
+  async ({ run, save }) => {
+    let request;
+    for (const [index, [answer, by, more]] of answers.entries()) {
+      request = await run.asked(request);
+      if (index === answers.length - 1) await save();
+      await run.answer(request, answer, by, more);
+    }
+  };
 
 const lapse = (options) => () => ({
   options,
-  play: askedAgain('yes', {}, ({ world }) => Object.assign(world.order, { paid: 900 })),
+  async play(stage) {
+    await stage.run.asked();
+    stage.world.order.paid = 900;
+    await answering(['yes'], ['yes'])(stage);
+  },
 });
 
 const approved = ({ run }) => run.approve();
@@ -69,13 +75,13 @@ export const PATHS = {
   'past-deadline': () => ({ options: { confirm: { deadline: '1 second' } }, ends: 'timeout' }),
   lapse: lapse({}),
   'lapse-quick': lapse({ order: { quick: true }, draft: { quick: true } }),
-  edit: () => ({ play: askedAgain('edit', { draft: { amount: 80, memo: 'Less' } }) }),
-  'send-back': () => ({ play: askedAgain('send_back', { note: 'Look again' }) }),
+  edit: () => ({ play: answering(['edit', 'lead', { draft: { amount: 80, memo: 'Less' } }], ['yes']) }),
+  'send-back': () => ({ play: answering(['send_back', 'lead', { note: 'Look again' }], ['yes']) }),
 
   override: () => ({
     input: { amount: 5000 },
     options: { cases: { overridable: ['too_much'] } },
-    play: askedAgain('override', { note: 'Goodwill' }),
+    play: answering(['override', 'lead', { note: 'Goodwill' }], ['yes']),
   }),
 
   cancelled: () => ({
